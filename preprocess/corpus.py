@@ -37,6 +37,12 @@ class Corpus:
         edges = np.array(bounds)
         return cls(list(index), np.frombuffer(ids, np.int32), edges[:-1], edges[1:])
 
+    @classmethod
+    def of_lengths(cls, ids: np.ndarray, lengths: np.ndarray) -> Self:
+        """Cut ids that stand for no words of ours into rows."""
+        ends = np.cumsum(lengths)
+        return cls([], ids, ends - lengths, ends)
+
     def __len__(self) -> int:
         return len(self.starts)
 

@@ -53,7 +53,7 @@ class _AppendToTuple(argparse.Action):
         setattr(namespace, self.dest, (*(getattr(namespace, self.dest) or ()), value))
 
 
-def _names(text: str) -> tuple[str, ...]:
+def names(text: str) -> tuple[str, ...]:
     return tuple(name.strip() for name in text.split(",") if name.strip())
 
 
@@ -73,7 +73,7 @@ def add_data_arguments(parser: argparse.ArgumentParser, labels: bool = True) -> 
     )
     add("--id-column", metavar="C", help="the column that names each row in the output")
     if labels:
-        add("--label-columns", type=_names, metavar="A,B", help="the columns to predict")
+        add("--label-columns", type=names, metavar="A,B", help="the columns to predict")
         add("--task", metavar="T", help=", ".join(TASKS))
         add("--positive", metavar="VALUE", help="the label value to detect, such as 'removed'")
         add("--tag-separator", metavar="S", help="the label column lists tags, as in insult;threat")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,6 @@ import numpy as np
 from preprocess.cleaning import Cleaner
 from preprocess.corpus import Corpus
 from preprocess.counts import text_counts
-from preprocess.tokens import tokenize_characters, tokenize_words
 from zoo.learners.base import Learner, Weights
 from zoo.learners.neural import NeuralLearner
 from zoo.registry import Entry
@@ -34,8 +34,7 @@ def target_facts(task: Task, targets: np.ndarray) -> Weights:
 
 
 def read_corpus(texts: Sequence[str], cleaner: Cleaner, settings: Settings) -> Corpus:
-    tokenize = tokenize_characters if settings.by_character else tokenize_words
-    corpus = Corpus.from_texts(texts, cleaner, tokenize)
+    corpus = Corpus.from_texts(texts, cleaner, settings.tokenizer())
     return replace(corpus, text_counts=text_counts(texts)) if settings.with_counts else corpus
 
 
@@ -48,9 +47,7 @@ class Windows:
 
     @classmethod
     def of(cls, learner: Learner, corpus: Corpus) -> Self:
-        settings: Settings = learner.settings
-        windows, counts = corpus.windows(settings.max_length)
-        return cls(learner.encode(windows), counts)
+        return cls(*learner.windows(corpus))
 
     def select(self, chosen: np.ndarray) -> Self:
         """Keep the texts where the boolean `chosen` is true."""
@@ -88,13 +85,14 @@ class Bag(Scorer):
 
     def windows(self, chunk: Chunk) -> Windows:
         settings = self.learner.settings
-        reading = (self.cleaner.steps, settings.by_character, settings.with_counts)
+        reading = (self.cleaner.steps, settings.tokenizer(), settings.with_counts)
         corpus = chunk.once(reading, lambda: read_corpus(chunk.texts, self.cleaner, settings))
         return Windows.of(self.learner, corpus)
 
     def score_chunk(self, chunk: Chunk) -> np.ndarray:
         windows = self.windows(chunk)
-        by_fold = [windows.score(self.learner, weights) for weights in self.folds]
+        scores = self.learner.predict_folds(self.folds, windows.features)
+        by_fold = list(map(partial(windows.merged, self.learner), self.folds, scores))
         return self.task.average(by_fold, self.average)
 
     def sample_chunk(self, chunk: Chunk) -> list[np.ndarray]:

@@ -106,6 +106,11 @@ class RunFolder:
             yield partial
             write_json(partial / CHECKSUMS, checksums(partial))
 
+    def copy_files(self, names: list[str], target: Path) -> None:
+        for name in names:
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(self.path / name, target / name)
+
     def save_shared(self, learner: Learner) -> None:
         with self.sealed(SHARED) as partial:
             learner.save(partial)

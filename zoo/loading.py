@@ -4,6 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from preprocess.cleaning import Cleaner
 from preprocess.errors import InputError, suggest
 from preprocess.schema import Schema
@@ -11,7 +13,10 @@ from zoo.bag import Bag, make_learner
 from zoo.folder import COMBINER, MANIFEST, MEMBERS, SHARED, RunFolder, fold_file
 from zoo.recipe import Recipe
 from zoo.scorer import Scorer
+from zoo.settings import NeuralSettings
 from zoo.tasks import Task, make_task
+
+EXPORT = "export"  # the key that marks an export's run.json
 
 
 def load(path: str | Path, **settings: Any) -> Scorer:
@@ -33,7 +38,9 @@ class Loader:
         metrics, manifest = folder.verified_metrics(), folder.read_json(MANIFEST)
         schema = Schema.from_dict(manifest["schema"])
         task = make_task(schema.task, schema.labels)
-        if "recipe" in manifest:
+        if EXPORT in manifest:
+            scorer = open_export(folder, manifest[EXPORT], task, settings)
+        elif "recipe" in manifest:
             scorer = open_bag(folder, Recipe(**manifest["recipe"]), task, metrics, settings)
         elif settings:
             raise InputError(f"{folder.path}: an ensemble's members keep their own settings")
@@ -64,12 +71,30 @@ class Loader:
         return Ensemble(METHODS[metrics["method"]](task), weights, members)
 
 
+def refuse_changes(settings: dict[str, Any], changeable: list[str]) -> None:
+    for name in settings.keys() - changeable:
+        raise InputError(f"{name!r} cannot be set on a finished run: {suggest(name, changeable)}")
+
+
+def open_export(
+    folder: RunFolder, saved: dict[str, Any], task: Task, settings: dict[str, Any]
+) -> Scorer:
+    """An export describes its own inputs, so it needs neither the registry nor a user's factory."""
+    from zoo.learners.exported import Exported
+
+    refuse_changes(settings, ["priors", "tta"])
+    reading = {name: saved[name] for name in ("by_character", "with_counts")}
+    kind: Any = type("ExportedSettings", (NeuralSettings,), reading)
+    learner = Exported(kind.parse(saved["settings"] | settings), task)
+    learner.load(folder.path)
+    folds = [{name: np.array(value) for name, value in fold.items()} for fold in saved["folds"]]
+    return Bag(learner, Cleaner(saved["preprocess"]), saved["average"], folds)
+
+
 def open_bag(
     folder: RunFolder, recipe: Recipe, task: Task, metrics: dict[str, Any], settings: dict[str, Any]
 ) -> Scorer:
-    changeable = recipe.entry.settings.at_prediction()
-    for name in settings.keys() - changeable:
-        raise InputError(f"{name!r} cannot be set on a finished run: {suggest(name, changeable)}")
+    refuse_changes(settings, recipe.entry.settings.at_prediction())
     recipe = replace(recipe, settings={**recipe.settings, **settings})
     learner = make_learner(recipe.entry, recipe.parsed_settings(), task)
     learner.load(folder.path / SHARED)

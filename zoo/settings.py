@@ -1,7 +1,7 @@
 """Typed model settings: what `--set`, a config file and keyword arguments can change."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import Field, dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
@@ -68,6 +68,9 @@ class Settings:
 
     max_length: int = setting(200, "tokens in a scoring window and a training crop", least=2)
     curves: bool = setting(True, "score the validation rows after each epoch")
+    identity_balance: float = setting(
+        0.4, "add harmless rows with identity terms; 1 makes the terms neutral, 0 is off", least=0
+    )
     priors: str = setting(
         "", "rescale scores to these rates, one a label, as in 0.1,0.02", at_prediction=True
     )
@@ -89,6 +92,11 @@ class Settings:
     @classmethod
     def at_prediction(cls) -> list[str]:
         return [item.name for item in fields(cls) if item.metadata.get("at_prediction")]
+
+    def tokenizer(self) -> Callable[[str], list[str]]:
+        from preprocess.tokens import tokenize_characters, tokenize_words
+
+        return tokenize_characters if self.by_character else tokenize_words
 
     def for_rows(self, rows: int) -> Self:
         """Fill in the settings whose default depends on the number of training rows."""

@@ -89,6 +89,10 @@ class Task(ABC):
         """Mark, in boolean columns, the kinds of row that folds should share evenly."""
         return targets >= 0.5
 
+    def harmless(self, targets: np.ndarray) -> np.ndarray | None:
+        """Mark the rows without abuse, if the task says which those are."""
+        return None
+
     def merge_windows(self, scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
         """Return a row for each text, from the `counts` rows of its windows."""
         return np.add.reduceat(scores, np.cumsum(counts) - counts) / counts[:, None]
@@ -154,6 +158,9 @@ class MultiLabel(Task):
     def reweighted(self, scores: np.ndarray, old: np.ndarray, new: np.ndarray) -> np.ndarray:
         positive, negative = scores * new / old, (1 - scores) * (1 - new) / (1 - old)
         return positive / (positive + negative)
+
+    def harmless(self, targets: np.ndarray) -> np.ndarray | None:
+        return ~self.strata(targets).any(axis=1)
 
     def merge_windows(self, scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
         # Abuse anywhere in a text makes the text abusive.

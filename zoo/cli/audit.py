@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from preprocess.identity import TERMS, mentions, read_terms
     from preprocess.label_map import label_named
     from zoo.decisions import Decisions
     from zoo.evaluation import bias
@@ -27,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
     if not model.task.has_classes:
         raise InputError("a regression run has no false positives to audit")
     label = label_named(args.label or model.labels[0], model.labels)
-    column, terms = model.labels.index(label), bias.read_terms(args.terms or bias.TERMS)
+    column, terms = model.labels.index(label), read_terms(args.terms or TERMS)
     threshold = (model.decisions or Decisions.plain(model.task)).rules[label].threshold
     result: dict[str, Any] = {"label": label, "threshold": threshold}
     tables, about = {}, f"{label}, flagged from {threshold:.3f}"
@@ -37,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
             shares = sample.columns(names, MULTI_LABEL, "--identity-columns")
             groups = dict(zip(names, shares.T >= 0.5, strict=True))
         else:
-            groups = bias.mentions(sample.rows.texts, terms)
+            groups = mentions(sample.rows.texts, terms)
         truth, scores = sample.targets[:, column], sample.scores[:, column]
         result["subgroups"] = bias.audit(groups, truth, scores, threshold)
         tables[f"Rows that mention an identity: {about}"] = bias.audit_table(result["subgroups"])

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def mapping(text: str) -> tuple[str, str]:
     source, _, label = text.rpartition("=")
     if not source:
-        raise argparse.ArgumentTypeError(f"takes COLUMN=LABEL, as in target=toxic, not {text!r}")
+        raise argparse.ArgumentTypeError(f"takes NAME=LABEL, as in target=toxic, not {text!r}")
     return source.strip(), label.strip()
 
 

@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from preprocess.errors import InputError, printable
+from preprocess.options import names
 from zoo.cli.sample import add_sample_arguments, labels_and_scores, print_result, read_sample
 
 
@@ -12,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     goal = parser.add_mutually_exclusive_group().add_argument
     goal("--precision", type=float, metavar="P", help="as in 0.9 (default: the best F1)")
     goal("--recall", type=float, metavar="R")
-    parser.add_argument("--labels", metavar="A,B", help="change only these (default: all)")
+    parser.add_argument("--labels", type=names, metavar="A,B", help="change only these (default: all)")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -25,8 +26,7 @@ def run(args: argparse.Namespace) -> None:
     goal, model = Goal(args.precision, args.recall), load(args.folder)
     if not model.task.has_classes:
         raise InputError("a regression run has no classes, so it has no thresholds")
-    names = args.labels.split(",") if args.labels else model.labels
-    labels = [label_named(name.strip(), model.labels) for name in names]
+    labels = [label_named(name, model.labels) for name in args.labels or model.labels]
     sample = read_sample(args, model)
     targets, scores = labels_and_scores(args.folder, model, sample)
     rules = fit_rules(model.task, targets, scores, goal, "sample rows" if sample else OUT_OF_FOLD)

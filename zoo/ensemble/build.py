@@ -152,9 +152,7 @@ def hold_exactly(folder: RunFolder, runs: dict[str, RunFolder]) -> None:
     for key, run in runs.items():
         if not folder.has(f"{MEMBERS}/{key}"):
             with atomic(folder.path / MEMBERS / key) as partial:
-                for name in (METRICS, *run.verified_metrics()["checksums"]):
-                    (partial / name).parent.mkdir(parents=True, exist_ok=True)
-                    shutil.copyfile(run.path / name, partial / name)
+                run.copy_files([METRICS, *run.verified_metrics()["checksums"]], partial)
     for path in (folder.path / MEMBERS).glob("*"):
         if path.name not in runs:
             shutil.rmtree(path)

@@ -1,19 +1,14 @@
 """How a label's scores treat comments that mention an identity (Borkan et al. 2019)."""
 
-import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from ahocorasick_rs import AhoCorasick
 
-from preprocess.errors import InputError
 from zoo.evaluation.curve import Curve
 from zoo.evaluation.summary import figure
 from zoo.scorer import Scorer
 
-TERMS = Path(__file__).with_name("identity_terms.txt")
 HARMLESS = (
     "My neighbour is {} and lent me a ladder yesterday.",
     "The article should mention that the author was {}.",
@@ -22,34 +17,6 @@ HARMLESS = (
     "Could we add a source on {} history to this section?",
     "Yes, I'm {}, and I work in a library.",
 )
-_GAPS = re.compile(r"[\W_]+")
-
-
-def spaced(text: str) -> str:
-    """Leave only folded words, with a space on each side of each."""
-    return f" {_GAPS.sub(' ', text.casefold()).strip()} "
-
-
-def read_terms(path: Path = TERMS) -> list[str]:
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: is not UTF-8; save it so, with a term on each line") from None
-    if not (terms := list(dict.fromkeys(filter(None, (spaced(line).strip() for line in lines))))):
-        raise InputError(f"{path}: has no terms; write one on each line")
-    return terms
-
-
-def mentions(texts: Sequence[str], terms: Sequence[str]) -> dict[str, np.ndarray]:
-    """Mark the texts that hold each term as whole words, but not within a longer term."""
-    matcher = AhoCorasick([f" {term} " for term in terms])
-    found = np.zeros((len(terms), len(texts)), bool)
-    for row, text in enumerate(texts):
-        matches, reached = matcher.find_matches_as_indexes(spaced(text), overlapping=True), 0
-        for term, _, end in sorted(matches, key=lambda match: (match[1], -match[2])):
-            found[term, row] |= end > reached
-            reached = max(reached, end)
-    return dict(zip(terms, found, strict=True))
 
 
 def audit(

@@ -93,6 +93,15 @@ class Learner(ABC):
     def load(self, folder: Path) -> None:
         """Read what `save` wrote, in place of `prepare`."""
 
+    def windows(self, corpus: "Corpus") -> tuple[Any, np.ndarray]:
+        """Return the features of the windows in which texts are scored, and each text's count."""
+        windows, counts = corpus.windows(self.settings.max_length)
+        return self.encode(windows), counts
+
+    def predict_folds(self, folds: list[Weights], features: Any) -> list[np.ndarray]:
+        """Return `predict` for each fold. A learner may have a quicker way than one by one."""
+        return [self.predict(weights, features) for weights in folds]
+
     def samples(self, weights: Weights, features: Any) -> list[np.ndarray]:
         """Return the scores whose mean `predict` is, for a learner that draws several."""
         return [self.predict(weights, features)]

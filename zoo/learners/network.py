@@ -17,10 +17,9 @@ from zoo.layers.dropout import ChannelDropout
 from zoo.layers.recurrent import RecurrentEncoder
 from zoo.learners.base import Observer, Weights
 from zoo.learners.blueprint import OUTPUT, Blueprint, word_vectors
+from zoo.learners.scoring import score_in_batches
 from zoo.settings import NeuralSettings
 from zoo.tasks import Task
-from zoo.training.augment import augmented_copy
-from zoo.training.batches import counts_of, padded, scoring_batches
 from zoo.training.fit import Trainer
 from zoo.training.steps import Step, scoring_step
 
@@ -45,7 +44,7 @@ def dropouts_in(model: keras.Model) -> list[ChannelDropout]:
 
 
 class Network:
-    """Folds take turns in these two models, which share the frozen tables."""
+    """Folds take turns in these two models. All models share the frozen tables."""
 
     def __init__(
         self,
@@ -57,7 +56,7 @@ class Network:
         self.factory = factory
         self.settings = settings
         self.task = task
-        self.learned = tables[0] if settings.trainable else None
+        self.learned = tables[0] if tables and settings.trainable else None
         self.frozen = [
             word_vectors(table, trainable=False, channel=channel)
             for channel, table in enumerate(tables)
@@ -67,6 +66,7 @@ class Network:
         self.mixed = (auto if settings.precision == "auto" else settings.precision) == "mixed"
         self.trainer: Trainer | None = None
         self.loaded: Weights | None = None  # the fold whose weights the scoring model holds
+        self.bagged: tuple[list[Weights], Step] | None = None
         self.lock = threading.Lock()
 
     def build(self, seed: int = 0, mixed: bool = False) -> keras.Model:
@@ -82,7 +82,11 @@ class Network:
         return model
 
     def fold_variables(self, model: keras.Model) -> list[keras.Variable]:
-        return [v for v in model.weights if all(v is not layer.table for layer in self.frozen)]
+        """Leave out what is pretrained and frozen, which the run stores once."""
+        shared = {id(layer.table) for layer in self.frozen}
+        for encoder in (layer for layer in model.layers if hasattr(layer, "token_embedding")):
+            shared |= set(map(id, encoder.non_trainable_weights))
+        return [variable for variable in model.weights if id(variable) not in shared]
 
     @cached_property
     def scorer(self) -> keras.Model:
@@ -128,7 +132,7 @@ class Network:
         with self.lock:
             self.load(weights)
             if not self.settings.mc_dropout:
-                return [self.averaged_over_copies(corpus)]
+                return [self.score(corpus)]
             self.loaded = None  # the masks are among the weights
             # Seeded by the fold's own weights, so that folds draw differently but repeatably.
             random = np.random.default_rng(list(weights["0"].ravel()[-4:].tobytes()))
@@ -136,39 +140,41 @@ class Network:
             for _ in range(self.settings.mc_dropout):
                 for layer in dropouts_in(self.scorer):
                     layer.sample(random)
-                drawn.append(self.averaged_over_copies(corpus))
+                drawn.append(self.score(corpus))
             return drawn
 
-    def averaged_over_copies(self, corpus: Corpus) -> np.ndarray:
-        return np.mean([self.score(corpus, copy) for copy in range(self.settings.tta + 1)], axis=0)
+    def score(self, corpus: Corpus, step: Step | None = None) -> np.ndarray:
+        scale = GPU_BATCH_SCALE if start_keras() else 1
+        return score_in_batches(step or self.score_batch, corpus, self.settings, scale)
 
-    def score(self, corpus: Corpus, copy: int = 0) -> np.ndarray:
-        scores = np.empty((len(corpus), len(self.task.labels)), np.float32)
-        lengths = np.minimum(corpus.lengths, self.settings.max_length)
-        batches = list(scoring_batches(lengths, GPU_BATCH_SCALE if start_keras() else 1))
-        pending = []  # read only at the end, which keeps a GPU busy
-        for rows in batches:
-            ids = padded(corpus, rows, self.settings.max_length)
-            ids = augmented_copy(ids, copy, self.settings.tta)
-            pending.append(self.score_batch(ids, *counts_of(corpus, rows)))
-        for rows, result in zip(batches, pending, strict=True):
-            scores[rows] = result
-        return scores
+    def side_by_side(self, folds: list[Weights], corpus: Corpus) -> np.ndarray:
+        """Return (rows, folds, outputs) scores from one call, with no weights to swap."""
+        with self.lock:
+            if self.bagged is None or self.bagged[0] is not folds:
+                self.bagged = (folds, scoring_step(*map(self.restored, folds)))
+            return self.score(corpus, self.bagged[1]).reshape(len(corpus), len(folds), -1)
+
+    def restored(self, weights: Weights) -> keras.Model:
+        model = self.build()
+        self.assign(model, weights)
+        return model
 
     def load(self, weights: Weights) -> None:
-        if weights is self.loaded:
-            return
-        variables = self.fold_variables(self.scorer)
+        if weights is not self.loaded:
+            self.loaded = None
+            self.assign(self.scorer, weights)
+            self.loaded = weights
+
+    def assign(self, model: keras.Model, weights: Weights) -> None:
+        variables = self.fold_variables(model)
         arrays = [values for name, values in weights.items() if name.isdigit()]
         if [tuple(v.shape) for v in variables] != [values.shape for values in arrays]:
             raise InputError(
                 f"the saved weights do not fit what the factory {self.factory.__name__} builds "
                 "now; restore its earlier definition, or train again"
             )
-        self.loaded = None
         for variable, values in zip(variables, arrays, strict=True):
             variable.assign(values)
-        self.loaded = weights
 
     def device(self) -> dict[str, str]:
         gpus = start_keras()

@@ -10,16 +10,18 @@ import numpy as np
 from preprocess.corpus import Corpus
 from zoo.device import make_deterministic, start_keras
 from zoo.learners.base import Learner, Observer, Sources, Weights
-from zoo.learners.vocabulary import Vocabulary
 from zoo.settings import NeuralSettings
-from zoo.tasks import Task
 
 if TYPE_CHECKING:
     from zoo.learners.network import Network
+    from zoo.tasks import Task
+
+# For more, swapping the folds' weights through one model costs little, and takes less memory.
+FEW_WINDOWS = 1024
 
 
 class NeuralLearner(Learner):
-    def __init__(self, settings: NeuralSettings, task: Task, factory: Callable[..., Any]) -> None:
+    def __init__(self, settings: NeuralSettings, task: "Task", factory: Callable[..., Any]) -> None:
         super().__init__(settings, task)
         self.factory = factory
 
@@ -32,11 +34,16 @@ class NeuralLearner(Learner):
         if self.settings.deterministic:
             make_deterministic()
         start_keras()
+        return self.make_network()
+
+    def make_network(self) -> "Network":
         from zoo.learners.network import Network
 
         return Network(self.factory, self.settings, self.task, self.vocabulary.tables)
 
     def prepare(self, sources: Sources) -> None:
+        from zoo.learners.vocabulary import Vocabulary
+
         self.vocabulary = Vocabulary.build(sources, self.settings)
 
     def encode(self, corpus: Corpus) -> Corpus:
@@ -48,6 +55,11 @@ class NeuralLearner(Learner):
     def predict(self, weights: Weights, features: Corpus) -> np.ndarray:
         return np.mean(self.samples(weights, features), axis=0)
 
+    def predict_folds(self, folds: list[Weights], features: Corpus) -> list[np.ndarray]:
+        if len(folds) == 1 or len(features) > FEW_WINDOWS or self.settings.mc_dropout:
+            return super().predict_folds(folds, features)
+        return list(self.network.side_by_side(folds, features).swapaxes(0, 1))
+
     def samples(self, weights: Weights, features: Corpus) -> list[np.ndarray]:
         return self.network.samples(weights, features)
 
@@ -55,6 +67,8 @@ class NeuralLearner(Learner):
         self.vocabulary.save(folder)
 
     def load(self, folder: Path) -> None:
+        from zoo.learners.vocabulary import Vocabulary
+
         self.vocabulary = Vocabulary.load(folder)
 
     def device(self) -> dict[str, str]:

@@ -16,6 +16,7 @@ from zoo.learners.base import Sources
 from zoo.settings import NeuralSettings
 
 PADDING, UNKNOWN, FIRST_WORD = 0, 1, 2
+WORDS = "words.json"
 LONGEST_WORD = 40  # characters; a longer token is a hash, or a whole comment without spaces
 TRAINED_SIZE = 100
 # The root mean square of a vector's components. It is GloVe's, for which the defaults are tuned.
@@ -77,13 +78,13 @@ class Vocabulary:
         return replace(corpus, words=[], ids=ids[corpus.ids])
 
     def save(self, folder: Path) -> None:
-        (folder / "words.json").write_text(json.dumps(self.words))
+        (folder / WORDS).write_text(json.dumps(self.words))
         np.savez(folder / "vectors.npz", *self.tables)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         with np.load(folder / "vectors.npz") as tables:
-            return cls(json.loads((folder / "words.json").read_text()), list(tables.values()))
+            return cls(json.loads((folder / WORDS).read_text()), list(tables.values()))
 
 
 def random_table(words: int, size: int, seed: int) -> np.ndarray:

@@ -33,6 +33,19 @@ class Folds:
         return np.concatenate([~self.validated(fold), (self.twins != fold).all(axis=0)])
 
 
+@dataclass(frozen=True)
+class Copies:
+    """Rows made from others, whose labels they keep. One trains only where its source does."""
+
+    sources: np.ndarray
+    only_in: np.ndarray  # the one fold that each was made for, or NO_FOLD
+
+    def extend(self, trained: np.ndarray, fold: int) -> np.ndarray:
+        """Add the copies' marks to those of `Folds.trained`."""
+        meant = np.isin(self.only_in, (fold, NO_FOLD))
+        return np.concatenate([trained, trained[self.sources] & meant])
+
+
 def make_folds(train: Rows, extra: Rows | None, strata: np.ndarray, count: int, seed: int) -> Folds:
     rows, extra_texts = len(train.texts), extra.main_texts if extra else []
     twins = np.full((2, len(extra_texts)), NO_FOLD)

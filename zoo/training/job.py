@@ -16,7 +16,8 @@ from zoo.device import peak_memory
 from zoo.learners.base import Learner, Observer, Sources, Weights
 from zoo.recipe import Recipe
 from zoo.tasks import Task
-from zoo.training.folds import Folds, make_folds
+from zoo.training.balance import Balancer
+from zoo.training.folds import Copies, Folds, make_folds
 from zoo.training.progress import progress_bar
 
 
@@ -40,8 +41,9 @@ class FoldJob:
 
     learner: Learner
     folds: Folds
-    features: Any  # the training rows, then the extra ones
+    features: Any  # the training rows, then the extra ones, then the copies
     targets: np.ndarray
+    copies: Copies
     validation: Windows  # the training rows again, as they are scored
     test: Windows
     seed: int
@@ -49,7 +51,8 @@ class FoldJob:
     def run(self, fold: int, bar_line: int | None = None) -> FoldResult:
         """Fit and score one fold, with a progress bar on that line of the terminal, or none."""
         learner, validated = self.learner, self.folds.validated(fold)
-        rows = np.flatnonzero(self.folds.trained(fold) & ~np.isnan(self.targets).all(axis=1))
+        trained = self.copies.extend(self.folds.trained(fold), fold)
+        rows = np.flatnonzero(trained & ~np.isnan(self.targets).all(axis=1))
         if not len(rows):
             raise InputError(f"fold {fold} has no labelled row to train on; use fewer --folds")
         scaling = target_facts(learner.task, self.targets[rows])
@@ -77,7 +80,7 @@ class FoldJob:
                 return {}
             return learner.task.evaluate(truth, scores)["overall"]
 
-        seed = int(np.random.SeedSequence([self.seed, fold]).generate_state(1)[0] >> 1)
+        seed = fold_seed(self.seed, fold)
         scaled = (self.targets[rows] - scaling[SHIFT]) / scaling[SCALE]
         began = time.perf_counter()
         with progress_bar(f"fold {fold}", "step", bar_line) as bar:
@@ -96,6 +99,10 @@ class FoldJob:
             "curve": watcher.curve,
         }
         return FoldResult(final.weights, final.out_of_fold, final.test, fold, facts, by_epoch)
+
+
+def fold_seed(seed: int, fold: int) -> int:
+    return int(np.random.SeedSequence([seed, fold]).generate_state(1)[0] >> 1)
 
 
 def keeps_best_epoch(settings: Any) -> bool:
@@ -139,10 +146,25 @@ class Training:
         strata = task.strata(self.targets[: len(train.texts)])
         self.folds = make_folds(train, extra, strata, recipe.folds, recipe.fold_seed)
 
+    def copies(self) -> tuple[list[str], Copies]:
+        made: list[tuple[int, str, int]] = []
+        strength = self.learner.settings.identity_balance
+        if strength and (harmless := self.learner.task.harmless(self.targets)) is not None:
+            balancer = Balancer(self.texts, harmless, strength)
+            labelled = ~np.isnan(self.targets).all(axis=1)
+            for fold in range(self.folds.count):
+                usable = self.folds.trained(fold) & labelled
+                passages = balancer.passages(usable, fold_seed(self.recipe.seed, fold))
+                made += [(row, text, fold) for row, text in passages]
+        sources, texts, only_in = ([copy[part] for copy in made] for part in range(3))
+        return texts, Copies(np.array(sources, int), np.array(only_in, int))
+
     def job(self, test_texts: list[str], say: Callable[[str], None], prepared: bool) -> FoldJob:
         """Clean and encode every text once. `prepared` says that the learner is already loaded."""
         recipe, learner = self.recipe, self.learner
-        corpus = read_corpus(self.texts, self.cleaner, learner.settings)
+        copied_texts, copies = self.copies()
+        everything = read_corpus(self.texts + copied_texts, self.cleaner, learner.settings)
+        corpus = everything[: len(self.texts)]
         later = read_corpus(test_texts, self.cleaner, learner.settings)
         if recipe.vectors and not learner.settings.with_vectors:
             say(f"{recipe.model} uses no word vectors, so --vectors does not apply")
@@ -152,8 +174,9 @@ class Training:
         return FoldJob(
             learner,
             self.folds,
-            learner.encode(corpus),
-            self.targets,
+            learner.encode(everything),
+            np.vstack([self.targets, self.targets[copies.sources]]),
+            copies,
             Windows.of(learner, corpus[: len(self.folds.assigned)]),
             Windows.of(learner, later),
             recipe.seed,

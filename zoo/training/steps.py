@@ -58,10 +58,19 @@ def training_step(model: keras.Model) -> Step:
     return on_batch
 
 
-def scoring_step(model: keras.Model) -> Step:
+def scoring_step(*models: keras.Model) -> Step:
+    """The step returns the scores of several models of the same inputs side by side."""
     if keras.backend.backend() == "tensorflow":
-        return any_shape(lambda *inputs: model(as_input(inputs), training=False), model)
-    step = model.predict_on_batch
+
+        def scores(*inputs: Any) -> Any:
+            each = [model(as_input(inputs), training=False) for model in models]
+            return keras.ops.concatenate(each, axis=1)
+
+        return any_shape(scores, models[0])
+
+    def step(inputs: Any) -> np.ndarray:
+        return np.hstack([model.predict_on_batch(inputs) for model in models])
+
     if keras.backend.backend() == "torch":
         import torch
 

@@ -4,6 +4,7 @@ from scipy.special import expit
 from sklearn import metrics as reference
 
 from zoo.decisions import Goal, platt
+from preprocess.identity import mentions
 from zoo.evaluation import bias
 from zoo.evaluation.curve import Curve
 from zoo.evaluation.metrics import binary
@@ -65,7 +66,7 @@ def test_terms_match_whole_words_and_the_longest_wins():
         "",
         "man",
     ]
-    found = bias.mentions(texts, ["african", "american", "african american", "man"])
+    found = mentions(texts, ["african", "american", "african american", "man"])
     assert {term: np.flatnonzero(rows).tolist() for term, rows in found.items()} == {
         "african": [1, 3],
         "american": [1],

@@ -1,0 +1,1 @@
+"""Shipping a run: ONNX export, and the HTTP service."""
