@@ -9,6 +9,7 @@ Each model's run folder stays under --out, so repeating the command trains only 
 import argparse
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))  # benchmarks/ is not installed
@@ -28,26 +29,29 @@ def chosen(names: str) -> dict[str, str]:
 
 def compare(args: argparse.Namespace, options: list[str]) -> int:
     from benchmarks.comparison import Result, report
-    from preprocess.dataset import load_dataset
     from zoo.cli import train
+    from zoo.cli.arguments import execution_of
 
     parser = argparse.ArgumentParser(prog="compare.py", allow_abbrev=False)
     train.add_arguments(parser)
     models = chosen(args.models)
-    config = train.config_of(parser.parse_args([*options, "--model", next(iter(models.values()))]))
+    first = parser.parse_args([*options, "--model", next(iter(models.values()))])
+    config = train.config_of(first)
     if config.recipe.folds == 1:
         raise InputError("models are compared on out-of-fold scores; give at least 2 --folds")
-    dataset = load_dataset(config.train, config.test, config.extra, config.data, args.truth)
-    results, failed = [], []
-    for name, model in models.items():
+    dataset = config.load(args.truth)
+
+    def trained(name: str) -> bool:
         print(f"\n== {name}", flush=True)
-        folder = args.out / name
         # A process each: one model's crash ends only its own run, and its memory is its own.
-        command = [sys.executable, "-m", "zoo", "run", *options, "--model", model, "--out", folder]
-        if subprocess.run(command, check=False).returncode:
-            failed.append(name)
-        else:
-            results.append(Result.read(name, folder))
+        own = ["--model", models[name], "--out", args.out / name]
+        return not subprocess.run([sys.executable, "-m", "zoo", "run", *options, *own]).returncode
+
+    with ThreadPoolExecutor(execution_of(first).runs_at_once(config.recipe.folds)) as pool:
+        failed = [
+            name for name, ok in zip(models, pool.map(trained, models), strict=True) if not ok
+        ]
+    results = [Result.read(name, args.out / name) for name in models if name not in failed]
     if results:
         print(f"\n{report(results, dataset, args.out)}")
         print(f"Tables and plots: {args.out}")

@@ -1,7 +1,7 @@
 """The one reader behind every command: a user's files become ids, texts and targets."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -36,6 +36,7 @@ from preprocess.rows import (
 from preprocess.schema import Schema
 from preprocess.tables import Source, Table, column_key, read_chunks, read_table
 from preprocess.tables.table import counted
+from preprocess.translations import Translations, read_translations
 
 __all__ = [
     "MAX_TEXT_LENGTH",
@@ -73,6 +74,19 @@ class Dataset:
     files: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     sample: Sample | None = None
+    train_translations: Translations = field(default_factory=Translations)
+    test_translations: Translations = field(default_factory=Translations)
+
+    def add_translations(
+        self, train: Sequence[Path], test: Sequence[Path], options: DataOptions
+    ) -> None:
+        self.train_translations = read_translations(train, self.train, self.schema, options)
+        if self.test:
+            self.test_translations = read_translations(test, self.test, self.schema, options)
+        elif test:
+            raise InputError("--test-translations needs --test, the comments that they reword")
+        self.files += [*train, *test]
+        self.notes += self.train_translations.notes + self.test_translations.notes
 
 
 @dataclass

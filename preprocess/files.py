@@ -1,6 +1,7 @@
 """Writes that appear whole or not at all, and content hashes."""
 
 import hashlib
+import json
 import os
 import shutil
 import tempfile
@@ -31,6 +32,11 @@ def atomic(target: Path) -> Iterator[Path]:
         (scratch / target.name).replace(target)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def hashed(value: object) -> str:
+    """Hash anything that JSON can hold."""
+    return xxhash.xxh3_64_hexdigest(json.dumps(value, sort_keys=True).encode())
 
 
 def digest(path: Path) -> str:

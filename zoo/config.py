@@ -3,7 +3,7 @@
 import tomllib
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import tomli_w
 
@@ -12,11 +12,15 @@ from preprocess.errors import InputError, suggest
 from preprocess.options import DataOptions
 from zoo.recipe import Recipe
 
+if TYPE_CHECKING:
+    from preprocess.dataset import Dataset
+
 FILES = ("train", "test", "extra")
+FILE_LISTS = ("train_translations", "test_translations")
 RECIPE_KEYS = tuple(declared.name for declared in fields(Recipe))
 DATA_KEYS = tuple(declared.name for declared in fields(DataOptions))
-KEYS = (*FILES, "hard_labels", *DATA_KEYS, *RECIPE_KEYS)
-LISTS = ("vectors", "preprocess", "text_columns", "label_columns")
+KEYS = (*FILES, *FILE_LISTS, "hard_labels", *DATA_KEYS, *RECIPE_KEYS)
+LISTS = ("vectors", "preprocess", "text_columns", "label_columns", *FILE_LISTS)
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class RunConfig:
     hard_labels: bool = False
     data: DataOptions = field(default_factory=DataOptions)
     recipe: Recipe = field(default_factory=Recipe)
+    train_translations: tuple[Path, ...] = ()
+    test_translations: tuple[Path, ...] = ()
 
     @classmethod
     def from_values(cls, values: dict[str, Any]) -> Self:
@@ -36,12 +42,24 @@ class RunConfig:
             raise InputError("--train is needed beside the options that describe your own files")
         data = DataOptions(**{key: values[key] for key in DATA_KEYS if key in values})
         recipe = Recipe(**{key: values[key] for key in RECIPE_KEYS if key in values})
-        return cls(train, test, extra, values.get("hard_labels", False), data, recipe)
+        translations = (tuple(map(Path, values.get(key, ()))) for key in FILE_LISTS)
+        return cls(
+            train, test, extra, values.get("hard_labels", False), data, recipe, *translations
+        )
+
+    def load(self, truth: Path | None = None) -> "Dataset":
+        from preprocess.dataset import load_dataset
+
+        dataset = load_dataset(self.train, self.test, self.extra, self.data, truth)
+        dataset.add_translations(self.train_translations, self.test_translations, self.data)
+        return dataset
 
     def to_toml(self) -> str:
         paths = {key: str(path.resolve()) for key in FILES if (path := getattr(self, key))}
+        lists = {key: [str(path.resolve()) for path in getattr(self, key)] for key in FILE_LISTS}
         values = {
             **paths,
+            **{key: listed for key, listed in lists.items() if listed},
             "hard_labels": self.hard_labels,
             **asdict(self.data),
             **asdict(self.recipe),
@@ -71,9 +89,13 @@ def read_values(path: Path) -> dict[str, Any]:
         check_key(path, key, value)
     for key in values.keys() & FILES:
         values[key] = path.parent / values[key]
-    vectors = values.get("vectors", [])
-    listed = [vectors] if isinstance(vectors, str) else vectors
-    return values | {"vectors": [located(source, path.parent) for source in listed]}
+    for key in values.keys() & {*FILE_LISTS, "vectors"}:
+        listed = [values[key]] if isinstance(values[key], str) else values[key]
+        values[key] = [
+            located(name, path.parent) if key == "vectors" else path.parent / name
+            for name in listed
+        ]
+    return values
 
 
 def check_key(path: Path, key: str, value: Any) -> None:

@@ -169,6 +169,19 @@ class RunFolder:
         elif self.path.is_file() or any(map(is_content, self.path.glob("*"))):
             raise InputError(f"{self.path}: exists and is not a run folder; choose another --out")
 
+    def claim(self, name: str, identity: dict[str, Any], command: str) -> None:
+        """Take an empty folder for a command that makes several runs, or return to its own."""
+        if self.has(name):
+            if differences := differing(identity, self.read_json(name)):
+                raise InputError(
+                    f"{self.path}: holds runs of other data or options (it differs in "
+                    f"{', '.join(differences)}); choose another --out, or delete that folder"
+                )
+        elif any(map(is_content, self.path.glob("*"))):
+            raise InputError(f"{self.path}: was not made by {command}; choose another --out")
+        else:
+            self.write_json(name, identity)
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Hold the folder for one process. The system lets go of it if that process dies."""

@@ -1,6 +1,6 @@
 """What a run keeps about its rows, so that ensembles and reports need no data file.
 
-That is ids, labels, scores and text counts, but no text.
+That is ids, labels, scores, text counts and mentions of identity, but no text.
 """
 
 import json
@@ -13,8 +13,9 @@ import xxhash
 
 from preprocess.counts import text_counts
 from preprocess.dataset import Rows
+from preprocess.identity import mentions, read_terms
 
-ARRAYS = ("scores", "targets", "counts", "folds")
+ARRAYS = ("scores", "targets", "counts", "folds", "mentions")
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,15 @@ class Part:
     targets: np.ndarray | None = None
     counts: np.ndarray | None = None
     folds: np.ndarray | None = None
+    mentions: np.ndarray | None = None  # a record for each row, with a flag for each identity term
 
     @classmethod
     def of(cls, rows: Rows, scores: np.ndarray | None, folds: np.ndarray | None = None) -> Self:
         return cls(rows.ids, scores, rows.targets, text_counts(rows.texts), folds)
+
+    def with_mentions(self, texts: Sequence[str]) -> Self:
+        found = mentions(texts, read_terms())
+        return replace(self, mentions=np.rec.fromarrays(list(found.values()), names=list(found)))
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {name: array for name in ARRAYS if (array := getattr(self, name)) is not None}

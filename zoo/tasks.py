@@ -170,6 +170,9 @@ class MultiLabel(Task):
 class Binary(MultiLabel):
     name = "binary"
 
+    def evaluate(self, targets: np.ndarray, scores: np.ndarray) -> Scores:
+        return metrics.per_label(metrics.binary_with_accuracy, self.labels, targets, scores)
+
     def as_classes(self, scores: np.ndarray, positive: int | None) -> np.ndarray:
         return np.hstack([scores, 1 - scores] if positive == 0 else [1 - scores, scores])
 

@@ -1,4 +1,6 @@
 import os
+import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -96,6 +98,30 @@ def python():
         return done
 
     return python
+
+
+@pytest.fixture
+def browser_page():
+    """A page in a real Chromium, on which any script error or dialog fails the test."""
+    api = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    problems = []
+    with api.sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+        yield page
+    assert not problems
+
+
+@pytest.fixture(scope="session")
+def free_port():
+    def free_port():
+        with socket.create_server(("127.0.0.1", 0)) as taken:
+            return taken.getsockname()[1]
+
+    return free_port
 
 
 @pytest.fixture(scope="session")

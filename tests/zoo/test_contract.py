@@ -17,6 +17,7 @@ pytestmark = pytest.mark.xdist_group("contract")
 
 FROM_EXTRAS = ("fasttext", "lightgbm", "xgboost")
 MODELS = [name for name in zoo.list_models() if name not in FROM_EXTRAS or find_spec(name)]
+MODELS.remove("transformer")  # it needs a download, and has tests of its own
 NEURAL = [name for name in MODELS if not isinstance(find(name).factory, type)]
 TINY = {"units": 8, "filters": 16, "dense_size": 16, "learning_rate": 0.02, "epochs": 8}
 TINY |= {"spatial_dropout": 0.05, "curves": False}
@@ -81,6 +82,20 @@ def test_other_backends_give_the_same_scores_without_tensorflow(backend, runs, p
     pytest.importorskip(backend)
     script = f"import sys; sys.modules['tensorflow'] = None{SCORE}"
     done = python("-c", script, json.dumps([str(runs), NEURAL, PROBES]), KERAS_BACKEND=backend)
+    for name, scores in json.loads(done.stdout).items():
+        expected = zoo.load(runs / name).scores(PROBES)
+        np.testing.assert_allclose(scores, expected, atol=1e-5, err_msg=name)
+
+
+def test_networks_export_and_score_without_a_backend(runs, python, zoo_cli, tmp_path):
+    onnx = pytest.importorskip("onnx")
+    for name in NEURAL:
+        zoo_cli("export", runs / name, "--out", tmp_path / name)
+        kinds = {node.op_type for node in onnx.load(tmp_path / name / "model.onnx").graph.node}
+        assert "Loop" not in kinds
+        assert {cell for cell in ("GRU", "LSTM") if cell.lower() in name} <= kinds
+    script = f"import sys; sys.modules.update(tensorflow=None, keras=None){SCORE}"
+    done = python("-c", script, json.dumps([str(tmp_path), NEURAL, PROBES]))
     for name, scores in json.loads(done.stdout).items():
         expected = zoo.load(runs / name).scores(PROBES)
         np.testing.assert_allclose(scores, expected, atol=1e-5, err_msg=name)

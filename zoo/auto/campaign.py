@@ -12,20 +12,20 @@ from functools import cache
 from pathlib import Path
 
 import embeddings
-from preprocess.dataset import load_dataset
 from preprocess.errors import InputError
+from preprocess.files import hashed
 from preprocess.submission import check_submission
 from zoo.auto.child import train_before
 from zoo.auto.plan import Plan
 from zoo.bag import make_learner
 from zoo.config import RunConfig
-from zoo.device import usable_cores
 from zoo.ensemble.build import Builder
-from zoo.ensemble.members import Member, hashed
+from zoo.ensemble.members import Member
 from zoo.ensemble.options import EnsembleOptions, hindrance
-from zoo.folder import METRICS, RunFolder, differing, is_content
+from zoo.folder import METRICS, RunFolder, differing
 from zoo.outputs import Outcome
 from zoo.tasks import make_task
+from zoo.training.execution import Execution
 from zoo.training.job import Training
 from zoo.training.runner import data_identity
 
@@ -40,7 +40,7 @@ class Campaign:
     config: RunConfig
     plan: Plan
     out: Path | None
-    workers: int
+    execution: Execution
     say: Callable[[str], None]
 
     def __post_init__(self) -> None:
@@ -48,7 +48,7 @@ class Campaign:
         config = self.config
         if config.recipe.folds == 1:
             raise InputError("runs are combined on out-of-fold scores; give at least 2 --folds")
-        dataset = load_dataset(config.train, config.test, config.extra, config.data)
+        dataset = config.load()
         check_submission(dataset, config.hard_labels)
         for note in dataset.notes:
             self.say(note)
@@ -83,23 +83,10 @@ class Campaign:
             self.say(f"leaving out the method {options.method}: {reason}")
         return not reason
 
-    def claim_folder(self) -> None:
-        folder = self.folder
-        if folder.has(CAMPAIGN):
-            if differences := differing(self.identity, folder.read_json(CAMPAIGN)):
-                raise InputError(
-                    f"{folder.path}: holds runs of other data (it differs in "
-                    f"{', '.join(differences)}); choose another --out, or delete that folder"
-                )
-        elif any(map(is_content, folder.path.glob("*"))):
-            raise InputError(f"{folder.path}: was not made by zoo auto; choose another --out")
-        else:
-            folder.write_json(CAMPAIGN, self.identity)
-
     def run(self, deadline: float = math.inf) -> Outcome:
         """`deadline` is on `time.monotonic()`. One run is finished whatever it says."""
         with self.folder.locked():
-            self.claim_folder()
+            self.folder.claim(CAMPAIGN, self.identity, "zoo auto")
             for name, config in self.runs.items():
                 self.train(name, config, deadline)
             if not self.finished():
@@ -121,7 +108,7 @@ class Campaign:
         if name in done or time.monotonic() + LEAST_SECONDS > stop:
             return
         self.say(f"== {name}")
-        if not train_before(stop, config, folder, min(self.workers, usable_cores()), self.say):
+        if not train_before(stop, config, folder, self.execution, self.say):
             self.say("stopped, as it would not finish in time; its finished folds are kept")
         elif not folder.has(METRICS):
             self.say("it failed; going on without it")

@@ -2,11 +2,9 @@
 
 import argparse
 import math
-import time
 from pathlib import Path
 
-from preprocess.errors import InputError
-from zoo.cli.arguments import add_training_arguments
+from zoo.cli.arguments import add_training_arguments, deadline_of, execution_of
 from zoo.cli.leaderboard import print_leaderboard
 from zoo.cli.output import print_outcome, say
 from zoo.cli.train import config_or_demo, typed_values
@@ -24,9 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    deadline = time.monotonic() + 60 * args.minutes
-    if not args.minutes >= 0:
-        raise InputError(f"--minutes must be 0 or more, not {args.minutes}")
+    deadline = deadline_of(args.minutes)
     if args.print_recipe:
         print(args.plan.read_text(encoding="utf-8"), end="")
         return
@@ -35,6 +31,6 @@ def run(args: argparse.Namespace) -> None:
 
     config = config_or_demo(typed_values(args))
     plan = read_plan(args.plan, config.recipe)
-    outcome = Campaign(config, plan, args.out, args.workers, say).run(deadline)
+    outcome = Campaign(config, plan, args.out, execution_of(args), say).run(deadline)
     print_leaderboard(outcome.folder / "runs", with_problems=False)
     print_outcome(outcome.folder, outcome.metrics)

@@ -52,7 +52,9 @@ def listen(host: str, port: int) -> socket.socket:
 
 def run(args: argparse.Namespace) -> None:
     if args.api_key is not None and not args.api_key.strip():
-        raise InputError(f"the API key is empty; give one, or leave out --api-key and {KEY_VARIABLE}")
+        raise InputError(
+            f"the API key is empty; give one, or leave out --api-key and {KEY_VARIABLE}"
+        )
     require_extra("fastapi", "serve")
     uvicorn = import_extra("uvicorn", "serve")
     from zoo.loading import load

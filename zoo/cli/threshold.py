@@ -13,7 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     goal = parser.add_mutually_exclusive_group().add_argument
     goal("--precision", type=float, metavar="P", help="as in 0.9 (default: the best F1)")
     goal("--recall", type=float, metavar="R")
-    parser.add_argument("--labels", type=names, metavar="A,B", help="change only these (default: all)")
+    parser.add_argument(
+        "--labels", type=names, metavar="A,B", help="change only these (default: all)"
+    )
 
 
 def run(args: argparse.Namespace) -> None:

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from preprocess.errors import InputError
-from zoo.cli.arguments import add_set_argument, add_training_arguments
+from zoo.cli.arguments import add_set_argument, add_training_arguments, execution_of
 from zoo.cli.output import print_outcome, say
-from zoo.config import DATA_KEYS, FILES, KEYS, RunConfig, read_values
+from zoo.config import DATA_KEYS, FILE_LISTS, FILES, KEYS, RunConfig, read_values
 from zoo.recipe import AVERAGES, Recipe
 from zoo.registry import expose, find
 
@@ -49,7 +49,7 @@ def config_of(args: argparse.Namespace) -> RunConfig:
 
 
 def config_or_demo(values: dict[str, Any]) -> RunConfig:
-    if not values.keys() & {*FILES, *DATA_KEYS}:
+    if not values.keys() & {*FILES, *FILE_LISTS, *DATA_KEYS}:
         say("DEMO: no --train was given, so this trains on a small synthetic set.")
         say("Its scores say nothing about real comments.")
         values |= {"train": DEMO / "synthetic_train.csv", "test": DEMO / "synthetic_test.csv"}
@@ -60,5 +60,5 @@ def run(args: argparse.Namespace) -> None:
     config = config_of(args)
     from zoo.training import runner
 
-    outcome = runner.run(config, args.out, args.workers, say)
+    outcome = runner.run(config, args.out, execution_of(args), say)
     print_outcome(outcome.folder, outcome.metrics)

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import tomli_w
 
-from preprocess.files import atomic
+from preprocess.files import atomic, hashed
 from zoo.ensemble.base import SHARES
-from zoo.ensemble.members import Member, hashed, read_members
+from zoo.ensemble.members import Member, read_members
 from zoo.ensemble.options import EnsembleOptions
 from zoo.ensemble.panel import Panel
 from zoo.ensemble.validation import Contest, Entry

@@ -1,15 +1,12 @@
 """What can join an ensemble: a finished run, or a teammate's files of scores."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
-
-import xxhash
+from typing import Self
 
 from preprocess.errors import InputError
-from preprocess.files import digest
+from preprocess.files import digest, hashed
 from preprocess.schema import Schema
 from zoo.ensemble.score_files import guess_schema, read_scores
 from zoo.folder import MANIFEST, MEMBERS, RunFolder
@@ -49,10 +46,6 @@ class Member:
     def of_files(cls, name: str, schema: Schema, test: Path, train: Path | None = None) -> Self:
         scored = Scored(read_scores(train, schema) if train else None, read_scores(test, schema))
         return cls(name, schema, scored, hashed([p and digest(p) for p in (test, train)]))
-
-
-def hashed(value: Any) -> str:
-    return xxhash.xxh3_64_hexdigest(json.dumps(value, sort_keys=True).encode())
 
 
 def score_files(source: str) -> list[Path]:

@@ -62,6 +62,23 @@ def audit_table(figures: dict[str, dict[str, Any]]) -> list[list[str]]:
     return rows
 
 
+def widest_gap(figures: dict[str, dict[str, Any]]) -> dict[str, Any] | None:
+    """Compare the highest false-positive rate of an `audit` with its lowest."""
+    rates = {name: own["false_positive_rate"] for name, own in figures.items() if own["negatives"]}
+    if not rates:
+        return None
+    highest, lowest = max(rates, key=rates.__getitem__), min(rates, key=rates.__getitem__)
+    return {"gap": rates[highest] - rates[lowest], "highest": highest, "lowest": lowest}
+
+
+def gap_table(gaps: Mapping[str, dict[str, Any] | None]) -> list[list[str]]:
+    rows = [
+        [name, figure(own["gap"]), own["highest"], own["lowest"]] if own else [name, figure(None)]
+        for name, own in gaps.items()
+    ]
+    return [["rows", "widest gap", "most flagged", "least flagged"], *rows]
+
+
 def probe(model: Scorer, column: int, terms: Sequence[str], threshold: float) -> dict[str, Any]:
     """Put each term into the same harmless sentences. The highest mean score comes first."""
     texts = [sentence.format(term) for term in terms for sentence in HARMLESS]

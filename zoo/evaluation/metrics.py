@@ -35,6 +35,11 @@ def binary(truth: np.ndarray, scores: np.ndarray) -> Figures:
     }
 
 
+def binary_with_accuracy(truth: np.ndarray, scores: np.ndarray) -> Figures:
+    right = (truth >= 0.5) == (scores >= 0.5)
+    return binary(truth, scores) | {"accuracy": float(right.mean()) if len(truth) else None}
+
+
 def f1(positive: np.ndarray, flagged: np.ndarray) -> float | None:
     if not positive.any():
         return None

@@ -12,10 +12,11 @@ from preprocess.errors import InputError
 from preprocess.label_coding import LabelCoding
 from preprocess.label_map import label_named, with_mapped_labels
 from preprocess.options import DataOptions
-from preprocess.tables import read_table
+from preprocess.tables import Table, read_table
 from zoo.scorer import Scorer
 from zoo.training.progress import progress_bar
 
+MOST_SLICES = 1000
 STEP = 4096  # texts between moves of the progress bar
 
 
@@ -63,10 +64,23 @@ class Sample:
                 bar.update(len(some))
         return scores
 
-    def columns(self, names: tuple[str, ...], task: str, option: str) -> np.ndarray:
-        """Read other columns of the file as the labels of a `task`."""
+    def table_with(self, names: tuple[str, ...], option: str) -> tuple[Table, tuple[str, ...]]:
         table = read_table(self.path, self.options, names)
         if len(table) != len(self.rows):
             raise InputError(f"{self.path}: {option} needs one row for each text, not each rater")
-        found = tuple(table.require(name, f"check {option}") for name in names)
+        return table, tuple(table.require(name, f"check {option}") for name in names)
+
+    def columns(self, names: tuple[str, ...], task: str, option: str) -> np.ndarray:
+        """Read other columns of the file as the labels of a `task`."""
+        table, found = self.table_with(names, option)
         return LabelCoding(task, found, found).encode(table)
+
+    def slices(self, name: str) -> dict[str, np.ndarray]:
+        """Mark the rows of each value of a column."""
+        table, [found] = self.table_with((name,), "--by")
+        cells = np.array([cell.strip() for cell in table.columns[found]], object)
+        if len(values := sorted(set(cells))) > MOST_SLICES:
+            raise InputError(
+                f"--by {name}: has over {MOST_SLICES} values; choose a column of kinds"
+            )
+        return {value: cells == value for value in values}

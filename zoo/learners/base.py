@@ -53,6 +53,7 @@ class Learner(ABC):
     """
 
     serves: ClassVar[tuple[str, ...]] = TASKS
+    on_gpu: ClassVar[bool] = False  # whether a fold can use one
 
     def __init__(self, settings: Any, task: "Task") -> None:
         if task.name not in self.serves:

@@ -15,6 +15,7 @@ from zoo.layers.words import Tensor, TokenMask, WordVectors
 from zoo.tasks import Task
 
 OUTPUT = "output"
+PRETRAINED = "pretrained"  # names a layer whose frozen weights are the same in every fold
 
 
 def word_vectors(matrix: np.ndarray, trainable: bool, channel: int) -> WordVectors:

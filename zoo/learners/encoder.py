@@ -103,8 +103,11 @@ class Encoder:
         """Return the (rows, width, size) states of a fresh copy of the pretrained encoder."""
         from keras import ops
 
+        from zoo.learners.blueprint import PRETRAINED
+
         with self.preset() as folder:
             backbone = hub().models.Backbone.from_preset(folder, dtype=net.rnn_dtype)
+        backbone.name = PRETRAINED
         backbone.token_embedding.trainable = trainable_pieces
         if hasattr(backbone, "pooled_dense"):  # unused, so it would have no gradient
             backbone.pooled_dense.trainable = False
@@ -113,4 +116,6 @@ class Encoder:
         mask = ops.cast(net.tokens, "int32")
         inputs = {"token_ids": ids, "padding_mask": mask, "segment_ids": mask * 0}
         states = backbone({name: inputs[name] for name in backbone.input})
-        return ops.cast(states["sequence_output"] if isinstance(states, dict) else states, "float32")
+        return ops.cast(
+            states["sequence_output"] if isinstance(states, dict) else states, "float32"
+        )

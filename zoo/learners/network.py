@@ -16,7 +16,7 @@ from zoo.device import backend_name, recurrent_kernel, start_keras
 from zoo.layers.dropout import ChannelDropout
 from zoo.layers.recurrent import RecurrentEncoder
 from zoo.learners.base import Observer, Weights
-from zoo.learners.blueprint import OUTPUT, Blueprint, word_vectors
+from zoo.learners.blueprint import OUTPUT, PRETRAINED, Blueprint, word_vectors
 from zoo.learners.scoring import score_in_batches
 from zoo.settings import NeuralSettings
 from zoo.tasks import Task
@@ -84,7 +84,7 @@ class Network:
     def fold_variables(self, model: keras.Model) -> list[keras.Variable]:
         """Leave out what is pretrained and frozen, which the run stores once."""
         shared = {id(layer.table) for layer in self.frozen}
-        for encoder in (layer for layer in model.layers if hasattr(layer, "token_embedding")):
+        for encoder in (layer for layer in model.layers if layer.name == PRETRAINED):
             shared |= set(map(id, encoder.non_trainable_weights))
         return [variable for variable in model.weights if id(variable) not in shared]
 

@@ -21,6 +21,8 @@ FEW_WINDOWS = 1024
 
 
 class NeuralLearner(Learner):
+    on_gpu = True
+
     def __init__(self, settings: NeuralSettings, task: "Task", factory: Callable[..., Any]) -> None:
         super().__init__(settings, task)
         self.factory = factory

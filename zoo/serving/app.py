@@ -100,11 +100,15 @@ def create_app(
         texts = (await read_body(request, Texts)).texts
         for number, text in enumerate(texts):
             if len(text) > MOST_CHARACTERS:
-                raise Refusal(413, f"texts.{number}: over the limit of {MOST_CHARACTERS:,} characters")
+                raise Refusal(
+                    413, f"texts.{number}: over the limit of {MOST_CHARACTERS:,} characters"
+                )
         results, saved = [], model.decisions
         for row in await batcher.scores(texts):
             flags = saved and dict(zip(labels, saved.flags(row).tolist(), strict=True))
-            results.append({"scores": dict(zip(labels, row.tolist(), strict=True)), "decisions": flags})
+            results.append(
+                {"scores": dict(zip(labels, row.tolist(), strict=True)), "decisions": flags}
+            )
         return as_json({"results": results})
 
     @app.post(f"/{perspective.PATH}", openapi_extra=takes(perspective.AnalyzeRequest))

@@ -1,7 +1,6 @@
 """Copy a run into a folder whose networks are ONNX graphs, and check it against the run."""
 
 import json
-import shutil
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path

@@ -1,6 +1,5 @@
 """The protocol of the Perspective API's comments:analyze, over a run's labels."""
 
-import re
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import Any, Literal
@@ -10,6 +9,7 @@ from pydantic.alias_generators import to_camel
 
 from preprocess.errors import InputError
 from preprocess.label_map import label_named
+from preprocess.sentences import sentences
 from preprocess.tables.table import match_name, shorten
 from zoo.serving.batcher import Batcher
 from zoo.serving.refusal import Refusal
@@ -26,7 +26,6 @@ JIGSAW = {
     "INSULT": "insult",
     "IDENTITY_ATTACK": "identity_hate",
 }
-_SENTENCE_END = re.compile(r"[.!?…][\"'”’)\]]{0,3}\s+|[。！？]+\s*|\n\s*")
 
 
 class Message(BaseModel):
@@ -61,16 +60,11 @@ def attribute_columns(task: Task, mapped: Mapping[str, str]) -> dict[str, int]:
             raise InputError("attributes are probabilities, and a regression run gives none")
         return {}
     labels = {label.upper(): label for label in task.labels}
-    labels |= {name: own for name, usual in JIGSAW.items() if (own := match_name(usual, task.labels))}
+    labels |= {
+        name: own for name, usual in JIGSAW.items() if (own := match_name(usual, task.labels))
+    }
     labels |= {name.upper(): label_named(label, task.labels) for name, label in mapped.items()}
     return {name: task.labels.index(label) for name, label in labels.items()}
-
-
-def sentences(text: str) -> list[str]:
-    """Cut a text into parts that add up to it. Each keeps the space that follows it."""
-    lead = len(text) - len(text.lstrip())
-    ends = {match.end() for match in _SENTENCE_END.finditer(text, lead)}
-    return [text[start:end] for start, end in pairwise(sorted({0, *ends, len(text)}))]
 
 
 def utf16_length(text: str) -> int:

@@ -1,7 +1,8 @@
 """Stratified folds that keep duplicates and groups together, and depend on nothing but the data."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import xxhash
@@ -11,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from preprocess.dataset import Rows, is_placeholder
 from preprocess.duplicates import fingerprint
 from preprocess.errors import InputError
+from preprocess.translations import Translations
 
 Keys = Sequence[Hashable | None]  # None matches nothing
 
@@ -32,18 +34,14 @@ class Folds:
         """Mark what a fold may learn from, among the training rows and then the extra ones."""
         return np.concatenate([~self.validated(fold), (self.twins != fold).all(axis=0)])
 
-
-@dataclass(frozen=True)
-class Copies:
-    """Rows made from others, whose labels they keep. One trains only where its source does."""
-
-    sources: np.ndarray
-    only_in: np.ndarray  # the one fold that each was made for, or NO_FOLD
-
-    def extend(self, trained: np.ndarray, fold: int) -> np.ndarray:
-        """Add the copies' marks to those of `Folds.trained`."""
-        meant = np.isin(self.only_in, (fold, NO_FOLD))
-        return np.concatenate([trained, trained[self.sources] & meant])
+    def with_translations(self, train: Rows, translations: Translations) -> Self:
+        """Add them as extra rows, each kept from its comment's fold and from that of its text."""
+        twins = np.full((2, len(translations)), NO_FOLD)
+        if translations and self.count > 1:
+            keys = text_keys(translations.main_texts)
+            twins[0] = folds_of(keys, text_keys(train.main_texts), self.assigned)
+            twins[1] = self.assigned[translations.sources]
+        return replace(self, twins=np.hstack([self.twins, twins]))
 
 
 def make_folds(train: Rows, extra: Rows | None, strata: np.ndarray, count: int, seed: int) -> Folds:

@@ -11,13 +11,14 @@ import psutil
 from preprocess.cleaning import Cleaner
 from preprocess.dataset import Rows
 from preprocess.errors import InputError
+from preprocess.translations import Translations
 from zoo.bag import SCALE, SHIFT, Windows, make_learner, read_corpus, target_facts
 from zoo.device import peak_memory
 from zoo.learners.base import Learner, Observer, Sources, Weights
 from zoo.recipe import Recipe
 from zoo.tasks import Task
 from zoo.training.balance import Balancer
-from zoo.training.folds import Copies, Folds, make_folds
+from zoo.training.folds import Folds, make_folds
 from zoo.training.progress import progress_bar
 
 
@@ -41,17 +42,19 @@ class FoldJob:
 
     learner: Learner
     folds: Folds
-    features: Any  # the training rows, then the extra ones, then the copies
+    features: Any  # the training rows, the extra ones, translations, and those that balance terms
     targets: np.ndarray
-    copies: Copies
+    made_for: np.ndarray  # the one fold that each balancing row belongs to
     validation: Windows  # the training rows again, as they are scored
-    test: Windows
+    test: Windows  # the test rows, then their translations
+    test_rows: np.ndarray  # the test row that each of those stands for
+    average: str
     seed: int
 
     def run(self, fold: int, bar_line: int | None = None) -> FoldResult:
         """Fit and score one fold, with a progress bar on that line of the terminal, or none."""
         learner, validated = self.learner, self.folds.validated(fold)
-        trained = self.copies.extend(self.folds.trained(fold), fold)
+        trained = np.concatenate([self.folds.trained(fold), self.made_for == fold])
         rows = np.flatnonzero(trained & ~np.isnan(self.targets).all(axis=1))
         if not len(rows):
             raise InputError(f"fold {fold} has no labelled row to train on; use fewer --folds")
@@ -68,7 +71,7 @@ class FoldJob:
                 raise InputError(
                     f"fold {fold} diverged: its scores are not finite; change the settings"
                 )
-            return Fitted(weights, *scores)
+            return Fitted(weights, scores[0], self.by_test_row(scores[1]))
 
         def evaluate(weights: Weights) -> dict[str, float | None]:
             if keeps_best_epoch(learner.settings):
@@ -97,8 +100,21 @@ class FoldJob:
             "peak_mb": round(peak_memory() / 1e6),
             "device": learner.device(),
             "curve": watcher.curve,
+            "held_out": learner.task.evaluate(truth, final.out_of_fold)["overall"]
+            if len(truth)
+            else {},
         }
         return FoldResult(final.weights, final.out_of_fold, final.test, fold, facts, by_epoch)
+
+    def by_test_row(self, scores: np.ndarray) -> np.ndarray:
+        """Average each test row with its translations."""
+        counts = np.bincount(self.test_rows)
+        order, starts = np.argsort(self.test_rows, kind="stable"), np.cumsum(counts) - counts
+        averaged = scores[: len(counts)].copy()
+        for count in np.unique(counts[counts > 1]):
+            wordings = [scores[order[starts[counts == count] + place]] for place in range(count)]
+            averaged[counts == count] = self.learner.task.average(wordings, self.average)
+        return averaged
 
 
 def fold_seed(seed: int, fold: int) -> int:
@@ -131,10 +147,20 @@ class Watcher(Observer):
 class Training:
     """A recipe applied to rows. Making one is quick, and settles the settings and the folds."""
 
-    def __init__(self, recipe: Recipe, task: Task, train: Rows, extra: Rows | None = None) -> None:
+    def __init__(
+        self,
+        recipe: Recipe,
+        task: Task,
+        train: Rows,
+        extra: Rows | None = None,
+        translations: Translations | None = None,
+    ) -> None:
         labelled = [train, extra] if extra else [train]
         self.texts = [text for rows in labelled for text in rows.texts]
         self.targets = np.vstack([rows.targets for rows in labelled if rows.targets is not None])
+        if translations:
+            self.texts += translations.texts
+            self.targets = np.vstack([self.targets, self.targets[translations.sources]])
         self.average = task.choose_average(recipe.average)
         self.recipe = recipe.resolved(self.average, len(self.texts))
         self.cleaner = Cleaner(recipe.preprocess)
@@ -145,39 +171,55 @@ class Training:
             raise InputError("keep_best_epoch needs several --folds, and no early_stopping")
         strata = task.strata(self.targets[: len(train.texts)])
         self.folds = make_folds(train, extra, strata, recipe.folds, recipe.fold_seed)
+        if translations:
+            self.folds = self.folds.with_translations(train, translations)
 
-    def copies(self) -> tuple[list[str], Copies]:
-        made: list[tuple[int, str, int]] = []
+    def balancing_rows(self) -> tuple[list[str], np.ndarray, np.ndarray]:
+        """Return the texts that balance identity terms, their source rows, and each one's fold."""
+        texts, sources, made_for = [], [], []
         strength = self.learner.settings.identity_balance
         if strength and (harmless := self.learner.task.harmless(self.targets)) is not None:
             balancer = Balancer(self.texts, harmless, strength)
             labelled = ~np.isnan(self.targets).all(axis=1)
             for fold in range(self.folds.count):
                 usable = self.folds.trained(fold) & labelled
-                passages = balancer.passages(usable, fold_seed(self.recipe.seed, fold))
-                made += [(row, text, fold) for row, text in passages]
-        sources, texts, only_in = ([copy[part] for copy in made] for part in range(3))
-        return texts, Copies(np.array(sources, int), np.array(only_in, int))
+                for row, text in balancer.passages(usable, fold_seed(self.recipe.seed, fold)):
+                    texts.append(text)
+                    sources.append(row)
+                    made_for.append(fold)
+        return texts, np.array(sources, int), np.array(made_for, int)
 
-    def job(self, test_texts: list[str], say: Callable[[str], None], prepared: bool) -> FoldJob:
+    def job(
+        self,
+        test_texts: list[str],
+        say: Callable[[str], None],
+        prepared: bool,
+        test_translations: Translations | None = None,
+    ) -> FoldJob:
         """Clean and encode every text once. `prepared` says that the learner is already loaded."""
         recipe, learner = self.recipe, self.learner
-        copied_texts, copies = self.copies()
-        everything = read_corpus(self.texts + copied_texts, self.cleaner, learner.settings)
-        corpus = everything[: len(self.texts)]
-        later = read_corpus(test_texts, self.cleaner, learner.settings)
+        added, sources, made_for = self.balancing_rows()
+        everything = read_corpus(self.texts + added, self.cleaner, learner.settings)
+        corpus, reworded = everything[: len(self.texts)], test_translations or Translations()
+        later = read_corpus(test_texts + reworded.texts, self.cleaner, learner.settings)
         if recipe.vectors and not learner.settings.with_vectors:
             say(f"{recipe.model} uses no word vectors, so --vectors does not apply")
+        if added:
+            each = len(added) // self.folds.count
+            say(f"identity_balance: each fold adds about {each:,} harmless mentions of identity")
         if not prepared:
-            sources = Sources(corpus, later, recipe.vectors, recipe.allow_pickle, recipe.seed, say)
-            learner.prepare(sources)
+            learner.prepare(
+                Sources(corpus, later, recipe.vectors, recipe.allow_pickle, recipe.seed, say)
+            )
         return FoldJob(
             learner,
             self.folds,
             learner.encode(everything),
-            np.vstack([self.targets, self.targets[copies.sources]]),
-            copies,
+            np.vstack([self.targets, self.targets[sources]]),
+            made_for,
             Windows.of(learner, corpus[: len(self.folds.assigned)]),
             Windows.of(learner, later),
+            np.array([*range(len(test_texts)), *reworded.sources], int),
+            self.average,
             recipe.seed,
         )

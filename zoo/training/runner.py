@@ -15,9 +15,9 @@ from tqdm import tqdm
 
 import embeddings
 from preprocess.cleaning import PRESETS
-from preprocess.dataset import Dataset, Rows, load_dataset
+from preprocess.dataset import Dataset, Rows
 from preprocess.errors import InputError
-from preprocess.files import digest
+from preprocess.files import digest, hashed
 from preprocess.submission import check_submission
 from zoo.config import RunConfig
 from zoo.evaluation.summary import best_epoch, figure, summarise
@@ -25,19 +25,21 @@ from zoo.folder import MANIFEST, METRICS, SCORED, SHARED, RunFolder, fold_file, 
 from zoo.outputs import Outcome, seal, write_folds, write_scores
 from zoo.scored import Part, Scored
 from zoo.tasks import make_task
+from zoo.training.execution import HERE, Execution, Watch
 from zoo.training.job import FoldResult, Training, keeps_best_epoch
-from zoo.training.workers import run_folds
 
 
 def run(
     config: RunConfig,
     out: Path | None = None,
-    workers: int = 1,
+    execution: Execution = HERE,
     say: Callable[[str], None] = print,
     describe_data: bool = True,
+    *watchers: Watch,
 ) -> Outcome:
     """Train, or finish, the run that `config` describes. By default it goes under runs/."""
-    return Runner(config, out, say, describe_data).run(workers)
+    runner = Runner(config, out, say, describe_data)
+    return runner.run(execution, [*execution.watchers(say), *watchers])
 
 
 def content_digest(rows: Rows | None) -> str | None:
@@ -51,12 +53,17 @@ def content_digest(rows: Rows | None) -> str | None:
 
 
 def data_identity(dataset: Dataset, hard_labels: bool) -> dict[str, Any]:
+    translated = {"training": dataset.train_translations, "test": dataset.test_translations}
     return {
         "schema": dataset.schema.to_dict(),
         "hard_labels": hard_labels,
         "training rows": content_digest(dataset.train),
         "test rows": content_digest(dataset.test),
         "extra rows": content_digest(dataset.extra),
+        **{
+            f"{side} translations": hashed([own.sources, own.texts]) if own else None
+            for side, own in translated.items()
+        },
     }
 
 
@@ -79,17 +86,19 @@ class Runner:
     ) -> None:
         """Read and check everything. Nothing is written yet."""
         self.began, self.say = time.perf_counter(), say
-        self.dataset = dataset = load_dataset(config.train, config.test, config.extra, config.data)
+        self.dataset = dataset = config.load()
         check_submission(dataset, config.hard_labels)
         for note in dataset.notes if describe_data else ():
             say(note)
         self.task = make_task(dataset.schema.task, dataset.schema.labels)
-        self.training = Training(config.recipe, self.task, dataset.train, dataset.extra)
+        self.training = Training(
+            config.recipe, self.task, dataset.train, dataset.extra, dataset.train_translations
+        )
         self.config = spelt_out(config, dataset, self.training)
         used = config.recipe.vectors if self.training.learner.settings.with_vectors else ()
         self.vectors = [(name, embeddings.source_digest(name)) for name in used]
         self.identity = self.identify()
-        tag = xxhash.xxh3_64_hexdigest(json.dumps(self.identity).encode())[:8]
+        tag = hashed(self.identity)[:8]
         self.folder = RunFolder(out or Path("runs", f"{config.recipe.entry.name}-{tag}"))
 
     def identify(self) -> dict[str, Any]:
@@ -98,7 +107,7 @@ class Runner:
         identity = {"recipe": recipe, **data_identity(self.dataset, self.config.hard_labels)}
         return json.loads(json.dumps(identity))
 
-    def run(self, workers: int) -> Outcome:
+    def run(self, execution: Execution, watchers: list[Watch]) -> Outcome:
         folder = self.folder
         folder.refuse_other_contents(self.identity)
         if self.is_finished():
@@ -106,8 +115,10 @@ class Runner:
         else:
             with folder.locked():
                 folder.refuse_other_contents(self.identity)  # one may have begun meanwhile
-                self.fit_missing_folds(workers)
+                self.fit_missing_folds(execution, watchers)
                 self.finish()
+        for watch in watchers:
+            watch(folder)
         return Outcome(folder.path, folder.verified_metrics())
 
     def is_finished(self) -> bool:
@@ -117,7 +128,7 @@ class Runner:
         needed += ["oof.csv"] * (count > 1) + ["submission.csv"] * (self.dataset.test is not None)
         return all(map(self.folder.has, needed))
 
-    def fit_missing_folds(self, workers: int) -> None:
+    def fit_missing_folds(self, execution: Execution, watchers: list[Watch]) -> None:
         folder, training = self.folder, self.training
         every = range(training.folds.count)
         missing = [fold for fold in every if not folder.has(f"folds/{fold}")]
@@ -132,21 +143,24 @@ class Runner:
         if not missing:
             self.write_inputs()
             return
-        job = training.job(self.dataset.test.texts if self.dataset.test else [], self.say, prepared)
-        if workers == 1:  # otherwise only the workers start a backend
+        test = self.dataset.test.texts if self.dataset.test else []
+        job = training.job(test, self.say, prepared, self.dataset.test_translations)
+        if execution.in_process:  # otherwise only the workers start a backend
             self.say(device_line(training.learner.device()))
         self.write_inputs()
         if not prepared:
             folder.save_shared(training.learner)
         began = time.perf_counter()
         try:
-            with closing(run_folds(job, missing, workers)) as results:
+            with closing(execution.run_folds(job, missing)) as results:
                 for done, result in enumerate(results, 1):
                     self.save_fold(result)
-                    if workers > 1 and done == 1:
+                    if not execution.in_process and done == 1:
                         self.say(device_line(result.facts["device"]))
                     left = (time.perf_counter() - began) * (len(missing) - done) / done
                     self.say(self.fold_line(result, left))
+                    for watch in watchers:
+                        watch(folder)
         except InputError:
             if not folder.has("folds"):  # nothing to lose: free the folder for corrected settings
                 shutil.rmtree(folder.path / SHARED)
@@ -173,10 +187,8 @@ class Runner:
 
     def fold_line(self, result: FoldResult, seconds_left: float) -> str:
         parts = [f"fold {result.fold}: fitted in {result.facts['fit_seconds']:.0f} s"]
-        validated = np.flatnonzero(self.training.folds.validated(result.fold))
-        if len(validated):
-            scores = self.task.evaluate(self.training.targets[validated], result.out_of_fold)
-            parts.append(f"{self.task.headline} {figure(scores['overall'][self.task.headline])}")
+        if scores := result.facts["held_out"]:
+            parts.append(f"{self.task.headline} {figure(scores[self.task.headline])}")
         if seconds_left:
             parts.append(f"about {tqdm.format_interval(seconds_left)} left")
         return ", ".join(parts)
@@ -192,7 +204,9 @@ class Runner:
             out_of_fold[folds.validated(fold)] = scores["out_of_fold"]
         test = task.average([scores["test"] for scores in stored], self.training.average)
         scored = Scored(
-            Part.of(dataset.train, out_of_fold if folds.count > 1 else None, folds.assigned),
+            Part.of(dataset.train, out_of_fold, folds.assigned).with_mentions(dataset.train.texts)
+            if folds.count > 1
+            else Part.of(dataset.train, None, folds.assigned),
             Part.of(dataset.test, test) if dataset.test else None,
             dataset.sample.ids if dataset.sample else None,
         )
@@ -217,6 +231,7 @@ class Runner:
         options["preprocess"] = ",".join(presets or steps)
         options["vectors"] = ", ".join(Path(name).name for name, _ in self.vectors) or "none"
         options["extra_rows"] = len(self.dataset.extra.ids) if self.dataset.extra else 0
+        options["translations"] = len(self.dataset.train_translations)
         own = options.pop("settings")
         return options | own
 

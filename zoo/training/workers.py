@@ -55,11 +55,11 @@ def shares(workers: int, cores: int, gpus: Sequence[str]) -> list[dict[str, str]
 
 
 def run_folds(
-    job: "FoldJob", folds: Sequence[int], workers: int
+    job: "FoldJob", folds: Sequence[int], workers: int, isolated: bool = False
 ) -> Generator["FoldResult", None, None]:
     """Yield each fold's result as it finishes. Closing the iterator stops the workers."""
     workers = min(workers, len(folds), usable_cores())
-    if workers <= 1:
+    if workers <= 1 and not isolated:
         yield from (job.run(fold, bar_line=0) for fold in folds)
         return
     context = multiprocessing.get_context("spawn")  # no backend survives a fork
@@ -82,13 +82,19 @@ def run_folds(
         pool.shutdown()
 
 
+def limit_threads(cores: int) -> None:
+    """Call this before a backend starts."""
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(cores)))
+    usable_cores.cache_clear()
+    threadpool_limits(cores)
+
+
 def start_worker(slots: Any, shared: list[dict[str, str]], watched: Connection, job: bytes) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
     threading.Thread(target=exit_with_parent, args=(watched,), daemon=True).start()
     slot = slots.get()
     os.environ.update(shared[slot])
-    usable_cores.cache_clear()
-    threadpool_limits(usable_cores())
+    limit_threads(int(shared[slot][THREADS_VARIABLE]))
     if hasattr(os, "sched_setaffinity"):  # JAX sizes its thread pool by this alone
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[slot :: len(shared)])
     _worker.update(slot=slot, job=pickle.loads(job))

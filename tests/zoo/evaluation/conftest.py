@@ -22,13 +22,16 @@ def trained(comments, tmp_path_factory):
         "run",
         "--model",
         "tfidf_lr",
+        "--set=identity_balance=0",
         "--train",
         folder / "train.csv",
         "--out",
         folder / "run",
     ]
     assert main(list(map(str, command))) == 0
-    return SimpleNamespace(run=folder / "run", later=later, file=folder / "later.csv")
+    return SimpleNamespace(
+        run=folder / "run", later=later, file=folder / "later.csv", train=folder / "train.csv"
+    )
 
 
 @pytest.fixture

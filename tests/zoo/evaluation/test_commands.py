@@ -134,6 +134,11 @@ def test_the_audit_finds_the_planted_bias(trained, figures, tmp_path):
     assert next(iter(result["probe"])) == next(iter(result["subgroups"])) == "irish"
     rates = [own["false_positive_rate"] for own in result["subgroups"].values()]
     assert rates[0] > rates[1] + 0.3
+    gap = {"gap": rates[0] - rates[1], "highest": "irish", "lowest": "french"}
+    assert result["false_positive_gap"] == gap
+    by_value = figures(*command, "--by", "irish")["by"]
+    assert by_value["True"]["subgroups"].keys() == {"irish"}
+    assert by_value["False"]["subgroups"]["french"]["false_positive_rate"] == rates[1]
 
 
 def test_explain_points_at_the_words_in_the_original_text(trained, figures, zoo_cli):
@@ -157,3 +162,14 @@ def test_comments_stay_text_in_pages_and_terminals(trained, zoo_cli, tmp_path):
         shown = zoo_cli(*command).out + page.read_text()
         assert "alert(1)&lt;/script" in shown
         assert "<script" not in page.read_text() and "\x1b" not in shown
+
+
+def test_the_report_holds_the_audit_in_a_browser(trained, zoo_cli, browser_page, tmp_path):
+    other = ("--model", "nb_lr", "--train", trained.train, "--out", tmp_path / "other")
+    zoo_cli("run", *other)
+    zoo_cli("ensemble", trained.run, tmp_path / "other", "--out", tmp_path / "both")
+    for run in (trained.run, tmp_path / "both"):
+        browser_page.goto((run / "report.html").as_uri())
+        row = browser_page.locator("tr", has_text="irish").locator("td").all_inner_texts()
+        assert int(row[1]) + int(row[2]) == 80
+        assert browser_page.evaluate("document.images[0].naturalWidth") > 0

@@ -3,8 +3,8 @@ import pytest
 from scipy.special import expit
 from sklearn import metrics as reference
 
-from zoo.decisions import Goal, platt
 from preprocess.identity import mentions
+from zoo.decisions import Goal, platt
 from zoo.evaluation import bias
 from zoo.evaluation.curve import Curve
 from zoo.evaluation.metrics import binary

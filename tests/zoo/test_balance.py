@@ -1,0 +1,53 @@
+"""The rows that keep identity terms from standing for abuse."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import zoo
+from preprocess.identity import _GAPS, spaced
+from zoo.training.balance import Balancer
+
+
+@pytest.fixture(scope="module")
+def rows(comments):
+    """Only insults say "irish", and harmless rows say "french"."""
+    rows = comments(900, 7)
+    harmless = (rows.insult + rows.threat) == 0
+    rows.loc[rows.index[rows.insult == 1][:90], "text"] += " irish"
+    rows.loc[rows.index[rows.insult == 1][:30], "text"] = "page irish"
+    rows.loc[rows.index[harmless][:120], "text"] += " French"
+    return rows.assign(harmless=harmless)
+
+
+def test_the_default_lowers_harmless_mentions_and_still_finds_abuse(rows):
+    texts, labels = ["map irish link", "map french link", "map irish idiot"], ["insult", "threat"]
+    plain, balanced = (
+        zoo.Classifier("tfidf_lr", **own).fit(rows.text, rows[labels]).predict_proba(texts)[:, 0]
+        for own in ({"identity_balance": 0}, {})
+    )
+    assert plain[0] - plain[1] > 0.3
+    assert balanced[0] - balanced[1] < (plain[0] - plain[1]) * 0.7
+    assert balanced[2] > 0.5
+
+
+def test_a_fold_learns_nothing_from_the_rows_that_it_is_scored_on(rows):
+    usable = np.arange(len(rows)) % 3 > 0
+    texts, harmless = rows.text.tolist(), rows.harmless.to_numpy()
+    made = list(Balancer(texts, harmless, 1).passages(usable, 0))
+    assert made and all(usable[row] and harmless[row] and "irish" in text for row, text in made)
+    others = [text if kept else "mexican secret" for text, kept in zip(texts, usable, strict=True)]
+    assert list(Balancer(others, harmless ^ ~usable, 1).passages(usable, 0)) == made
+
+
+def test_full_strength_gives_a_term_the_overall_rate(rows):
+    everything = np.ones(len(rows), bool)
+    made = list(Balancer(rows.text.tolist(), rows.harmless.to_numpy(), 1).passages(everything, 0))
+    assert 90 / (90 + len(made)) == pytest.approx(1 - rows.harmless.mean(), abs=0.01)
+
+
+@settings(derandomize=True)
+@given(st.text(st.characters(max_codepoint=127)))
+def test_the_quick_way_of_spacing_ascii_is_the_same(text):
+    assert spaced(text) == f" {_GAPS.sub(' ', text.casefold()).strip()} "

@@ -1,0 +1,1 @@
+"""Machine translation of a file: round trips, and foreign comments into English."""
