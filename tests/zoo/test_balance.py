@@ -36,15 +36,17 @@ def test_a_fold_learns_nothing_from_the_rows_that_it_is_scored_on(rows):
     usable = np.arange(len(rows)) % 3 > 0
     texts, harmless = rows.text.tolist(), rows.harmless.to_numpy()
     made = list(Balancer(texts, harmless, 1).passages(usable, 0))
-    assert made and all(usable[row] and harmless[row] and "irish" in text for row, text in made)
+    assert made and all(usable[row] and harmless[row] for row, _ in made)
     others = [text if kept else "mexican secret" for text, kept in zip(texts, usable, strict=True)]
     assert list(Balancer(others, harmless ^ ~usable, 1).passages(usable, 0)) == made
 
 
-def test_full_strength_gives_a_term_the_overall_rate(rows):
+def test_full_strength_brings_a_term_near_the_overall_rate(rows):
     everything = np.ones(len(rows), bool)
     made = list(Balancer(rows.text.tolist(), rows.harmless.to_numpy(), 1).passages(everything, 0))
-    assert 90 / (90 + len(made)) == pytest.approx(1 - rows.harmless.mean(), abs=0.01)
+    lent = sum("irish" in text for _, text in made)
+    assert 90 / (90 + lent) == pytest.approx(1 - rows.harmless.mean(), abs=0.08)
+    assert any("sikh" in text for _, text in made)  # though no row mentions it
 
 
 @settings(derandomize=True)

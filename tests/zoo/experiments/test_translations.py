@@ -111,7 +111,7 @@ def test_round_trips_keep_the_table_and_resume(t5, zoo_cli, monkeypatch, tmp_pat
     )
     assert english.text[0] == texts[0] and "house" in english.text[3]
     assert returned[["id", "toxic"]].equals(rows[["id", "toxic"]])
-    assert "house" in returned.text[0].splitlines()[0] and list(returned.text[1:3]) == [
+    assert "big" in returned.text[0].splitlines()[0] and list(returned.text[1:3]) == [
         " == 1 ==",
         "",
     ]

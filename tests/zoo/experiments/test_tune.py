@@ -31,7 +31,8 @@ class Dial(zoo.Learner):
     prepare = save = load = lambda self, _: None
 
     def encode(self, corpus):
-        return np.array([[{"idiot", "fool", "clown"} & {*row} != set(), len(row) * 0.37 % 1] for row in corpus], float)
+        rude = {"idiot", "fool", "clown"}
+        return np.array([[not rude.isdisjoint(row), len(row) * 0.37 % 1] for row in corpus], float)
 
     def fit(self, features, targets, seed, observer):
         if self.settings.level == 2:
@@ -63,7 +64,10 @@ def test_a_sweep_prunes_resumes_and_writes_a_config(tune, python, tmp_path):
     assert trials[:5].equals(first) and len(trials) == trials.level.nunique() == 10
     assert trials.level[0] == 0.1 and "What mattered" in printed
     assert 0 < (trials.state == "pruned").sum() <= 6
-    assert (tmp_path / "fits").stat().st_size < 30
+    study = optuna.load_study(study_name=None, storage=f"sqlite:///{tmp_path}/sweep/study.sqlite")
+    assert all(
+        (len(one.user_attrs["folds"]) < 3) == (one.state.name == "PRUNED") for one in study.trials
+    )
     assert len(list(tmp_path.glob("sweep/trials/*"))) == 1
     assert "data:image/png" in (tmp_path / "sweep/report.html").read_text()
     python("-m", "zoo", "run", "--config=sweep/best.toml", "--out=best", cwd=tmp_path)

@@ -35,7 +35,8 @@ def test_an_ensemble_exports_with_its_decisions(network, data, zoo_cli, python, 
     shutil.rmtree(both)
     script = (
         "import sys, json; sys.modules.update(tensorflow=None, keras=None); import zoo;"
-        "print(zoo.load(sys.argv[1]).predict(json.loads(sys.argv[2]), decisions=True).to_json(orient='values'))"
+        "found = zoo.load(sys.argv[1]).predict(json.loads(sys.argv[2]), decisions=True);"
+        "print(found.to_json(orient='values'))"
     )
     found = json.loads(python("-c", script, out, json.dumps(texts)).stdout)
     np.testing.assert_allclose(found, expected, atol=1e-5)
