@@ -12,7 +12,7 @@ import numpy as np
 
 from preprocess.corpus import Corpus
 from preprocess.errors import InputError
-from zoo.device import backend_name, recurrent_kernel, start_keras
+from zoo.device import backend_name, recurrent_kernel, start_keras, usable_cores
 from zoo.layers.dropout import ChannelDropout
 from zoo.layers.recurrent import RecurrentEncoder
 from zoo.learners.base import Observer, Weights
@@ -145,7 +145,9 @@ class Network:
 
     def score(self, corpus: Corpus, step: Step | None = None) -> np.ndarray:
         scale = GPU_BATCH_SCALE if start_keras() else 1
-        return score_in_batches(step or self.score_batch, corpus, self.settings, scale)
+        # A head's small operations fill one core, so the next batch's RNN runs meanwhile.
+        threads = min(2, usable_cores()) if scale == 1 and backend_name() == "tensorflow" else 1
+        return score_in_batches(step or self.score_batch, corpus, self.settings, scale, threads)
 
     def side_by_side(self, folds: list[Weights], corpus: Corpus) -> np.ndarray:
         """Return (rows, folds, outputs) scores from one call, with no weights to swap."""

@@ -11,6 +11,7 @@ from threadpoolctl import ThreadpoolController
 
 from zoo.device import usable_cores
 from zoo.layers.fused.cells import run_backward, run_forward
+from zoo.layers.fused.inputs import pack, project_missing, same
 
 T = TypeVar("T")
 
@@ -37,16 +38,6 @@ class Packing(NamedTuple):
     steps: np.ndarray
 
 
-def pack(batch: Batch, backwards: bool) -> Packing:
-    by_length = np.argsort(-batch.lengths, kind="stable")
-    active = np.arange(batch.lengths.max())[:, None] < batch.lengths[by_length]
-    time, rank = np.nonzero(active)
-    rows = by_length[rank]
-    places = rows * batch.word_of.shape[1] + (batch.lengths[rows] - 1 - time if backwards else time)
-    steps = np.concatenate([[0], np.cumsum(active.sum(axis=1))])
-    return Packing(batch.word_of.ravel()[places].astype(np.int64), places, steps)
-
-
 def aligned_empty(*shape: int) -> np.ndarray:
     """TensorFlow adopts an array without copying it only if it starts on a 64-byte boundary."""
     size = int(np.prod(shape))
@@ -62,12 +53,14 @@ class Direction:
         self.backwards = backwards
         self.buffers: dict[str, np.ndarray] = {}
         self.cached_for: tuple[np.ndarray, ...] = ()
-        self.cached = np.zeros(CACHED_WORDS, bool)
+        self.prints = np.zeros(CACHED_WORDS, np.uint64)
 
     def buffer(self, name: str, rows: int, columns: int) -> np.ndarray:
         if len(self.buffers.get(name, ())) < rows:
             self.buffers[name] = aligned_empty(rows + rows // 4, columns)
-            self.cached &= not name.startswith("cached")
+            if name == "cached":
+                # Touched now, or a server's first thousand comments would each wait for pages.
+                self.buffers[name][:rows] = self.prints[:] = 0
         return self.buffers[name][:rows]
 
     def record(self, rows: int, recurrent: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -86,21 +79,16 @@ class Direction:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return a table of projections and each distinct word's row in it.
 
-        Hits are checked against the weights and vectors themselves, so none is ever stale.
+        Hits are checked against the weights and a hash of each vector, so none is stale.
         """
         rare = batch.distinct >= CACHED_WORDS
         slots = np.where(rare, CACHED_WORDS + np.cumsum(rare) - 1, batch.distinct)
         table = self.buffer("cached", CACHED_WORDS + int(rare.sum()), kernel.shape[1])
-        sources = self.buffer("cached sources", CACHED_WORDS, len(kernel))
-        if not (self.cached_for and all(map(np.array_equal, self.cached_for, (kernel, bias)))):
-            self.cached[:] = False
-            self.cached_for = (kernel.copy(), bias.copy())
-        hit = ~rare
-        hit[hit] = self.cached[slots[hit]]
-        hit[hit] = (sources[slots[hit]] == batch.vectors[hit]).all(axis=1)
-        table[slots[~hit]] = self.project(batch.vectors[~hit], kernel, bias)
-        new = ~hit & ~rare
-        sources[slots[new]], self.cached[slots[new]] = batch.vectors[new], True
+        weights = (kernel.ravel(), bias)
+        if not (self.cached_for and all(map(same, self.cached_for, weights))):
+            self.prints[:] = 0
+            self.cached_for = tuple(map(np.copy, weights))
+        project_missing(batch.vectors, slots, kernel, bias, table, self.prints)
         return table, slots
 
     @np.errstate(all="ignore")  # the trainer reports a diverged fit in its own words
@@ -109,13 +97,13 @@ class Direction:
     ) -> None:
         kernel, recurrent, bias = weights
         bias = np.atleast_2d(bias)  # a GRU has a second row, for the recurrent product
-        words, places, steps = pack(batch, self.backwards)
+        words, places, steps = pack(batch.word_of, batch.lengths, self.backwards)
         if training:
             self.packing = Packing(words, places, steps)
             projected = self.project(batch.vectors, kernel, bias[0])
         else:
             projected, slots = self.project_cached(batch, kernel, bias[0])
-            words = slots[words].astype(np.int64)
+            words = slots[words]
         record = self.record(len(words) if training else len(batch.lengths), recurrent)
         column = len(recurrent) * self.backwards
         run_forward(projected, recurrent, bias[-1], words, places, steps, *record, output, column)

@@ -16,6 +16,7 @@ inlined = numba.njit(inline="always")
 
 f32 = np.float32
 ONE, HALF, SATURATED = f32(1), f32(0.5), f32(8.5)
+FEW_ROWS = 32
 
 
 @inlined
@@ -142,6 +143,30 @@ def lstm_step_back(
 
 
 @compiled
+def multiply(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
+    """BLAS first repacks `right`, which for a few rows takes several times the arithmetic."""
+    if len(left) > FEW_ROWS:
+        np.dot(left, right, out)
+        return
+    out[:] = 0
+    whole = len(right) // 8 * 8
+    for k in range(0, whole, 8):
+        a, b, c, d = right[k], right[k + 1], right[k + 2], right[k + 3]
+        e, f, g, h = right[k + 4], right[k + 5], right[k + 6], right[k + 7]
+        for row in range(len(left)):
+            x, total = left[row], out[row]
+            xa, xb, xc, xd = x[k], x[k + 1], x[k + 2], x[k + 3]
+            xe, xf, xg, xh = x[k + 4], x[k + 5], x[k + 6], x[k + 7]
+            for j in range(len(total)):
+                first = xa * a[j] + xb * b[j] + xc * c[j] + xd * d[j]
+                total[j] += first + xe * e[j] + xf * f[j] + xg * g[j] + xh * h[j]
+    for k in range(whole, len(right)):
+        for row in range(len(left)):
+            for j in range(out.shape[1]):
+                out[row, j] += left[row, k] * right[k, j]
+
+
+@compiled
 def run_forward(
     projected: np.ndarray,
     recurrent: np.ndarray,
@@ -168,7 +193,7 @@ def run_forward(
     for t in range(len(steps) - 1):
         rows = steps[t + 1] - steps[t]
         first = steps[t] if recording else 0
-        np.dot(state[:rows], recurrent, gates[first : first + rows])
+        multiply(state[:rows], recurrent, gates[first : first + rows])
         for row in range(rows):
             token, slot = steps[t] + row, first + row
             word = projected[words[token]]
@@ -211,4 +236,4 @@ def run_backward(
                 add_to(d_recurrent_bias, gates[token])
             else:
                 lstm_step_back(gates[token], d_word, d_row, kept[token], carry[row])
-        np.dot(gates[steps[t] : steps[t + 1]], recurrent_transposed, d_state[:rows])
+        multiply(gates[steps[t] : steps[t + 1]], recurrent_transposed, d_state[:rows])
