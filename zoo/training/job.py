@@ -11,6 +11,7 @@ import psutil
 from preprocess.cleaning import Cleaner
 from preprocess.dataset import Rows
 from preprocess.errors import InputError
+from preprocess.identity import read_terms
 from preprocess.translations import Translations
 from zoo.bag import SCALE, SHIFT, Windows, make_learner, read_corpus, target_facts
 from zoo.device import peak_memory
@@ -201,7 +202,9 @@ class Training:
         added, sources, made_for = self.balancing_rows()
         everything = read_corpus(self.texts + added, self.cleaner, learner.settings)
         corpus, reworded = everything[: len(self.texts)], test_translations or Translations()
-        later = read_corpus(test_texts + reworded.texts, self.cleaner, learner.settings)
+        tested = test_texts + reworded.texts
+        terms = [" ".join(read_terms())] if added else []  # so that each has its vector
+        later = read_corpus(tested + terms, self.cleaner, learner.settings)
         if recipe.vectors and not learner.settings.with_vectors:
             say(f"{recipe.model} uses no word vectors, so --vectors does not apply")
         if added:
@@ -218,7 +221,7 @@ class Training:
             np.vstack([self.targets, self.targets[sources]]),
             made_for,
             Windows.of(learner, corpus[: len(self.folds.assigned)]),
-            Windows.of(learner, later),
+            Windows.of(learner, later[: len(tested)]),
             np.array([*range(len(test_texts)), *reworded.sources], int),
             self.average,
             recipe.seed,
