@@ -17,6 +17,7 @@ from zoo.tasks import make_task
 from zoo.training.job import Training
 
 FAST = {"units": 48, "max_length": 128, "epochs": 3, "curves": False, "equal_lengths": False}
+FAST |= {"identity_balance": 0}
 TRIALS = """
     seed=0 seed=1 seed=2 preprocess=none preprocess=light
     loss=focal label_smoothing=0.02 class_weights=0.5

@@ -35,7 +35,8 @@ class Part:
 
     def with_mentions(self, texts: Sequence[str]) -> Self:
         found = mentions(texts, read_terms())
-        return replace(self, mentions=np.rec.fromarrays(list(found.values()), names=list(found)))
+        records = np.rec.fromarrays(list(found.values()), [(term, bool) for term in found])
+        return replace(self, mentions=records)
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {name: array for name in ARRAYS if (array := getattr(self, name)) is not None}

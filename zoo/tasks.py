@@ -160,7 +160,7 @@ class MultiLabel(Task):
         return positive / (positive + negative)
 
     def harmless(self, targets: np.ndarray) -> np.ndarray | None:
-        return ~self.strata(targets).any(axis=1)
+        return self.strata(targets).sum(axis=1) == 0
 
     def merge_windows(self, scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
         # Abuse anywhere in a text makes the text abusive.

@@ -58,7 +58,8 @@ def expand(block: dict[str, Any], base: Recipe, folder: Path) -> Iterator[Recipe
     if not (models := listed(block, "models", str)):
         raise InputError("a [[train]] block has no models")
     given = list(base.vectors)
-    named = {"first": [given[:1]], "each": [[one] for one in given] or [[]], "all": [given]}
+    named = {"first": [given[:1]], "last": [given[-1:]]}
+    named |= {"each": [[one] for one in given] or [[]], "all": [given]}
     vectors = [
         files
         for name in listed(block, "vectors", str) or ["first"]

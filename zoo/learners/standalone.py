@@ -35,7 +35,7 @@ def create_model(
     """
     entry = find(name)
     if isinstance(entry.factory, type) or not issubclass(entry.settings, NeuralSettings):
-        raise InputError(f"{name} is not a Keras model; use zoo.Classifier({name!r})")
+        raise InputError(f"{name} is not a Keras model over word ids; use zoo.Classifier({name!r})")
     if matrix is None:
         settings = {"trainable": True, "vocabulary_size": 20_000} | settings
     parsed = entry.settings.parse(settings)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -80,4 +80,4 @@ class Transformer(NeuralLearner):
     def load(self, folder: Path) -> None:
         from zoo.learners.encoder import Encoder
 
-        self.encoder: Any = Encoder.load(folder)
+        self.encoder = Encoder.load(folder)

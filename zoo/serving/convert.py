@@ -83,7 +83,7 @@ class Converter:
 
         logging.getLogger("tf2onnx").setLevel(logging.CRITICAL)  # it calls stand-ins unsupported
         proto, _ = tf2onnx.convert.from_function(scores, signature, opset=OPSET)
-        nodes = []
+        nodes: list[onnx.NodeProto] = []
         for node in proto.graph.node:
             token = next((field.s for field in node.attribute if field.name == "token"), b"")
             replace = self.replacements.get(token)
@@ -97,8 +97,7 @@ class Converter:
 
 def rnn_weights(layer: BiRNN) -> list[np.ndarray]:
     """Return ONNX's W, R and B for both directions."""
-    order = np.arange(len(GATES[layer.cell]) * layer.units).reshape(-1, layer.units)
-    order = order[GATES[layer.cell]].ravel()
+    order = np.add.outer(np.array(GATES[layer.cell]) * layer.units, range(layer.units)).ravel()
     directions = []
     for rnn in (layer.ahead, layer.behind):
         kernel, recurrent, bias = (variable.numpy()[..., order] for variable in rnn.weights)

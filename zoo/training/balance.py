@@ -27,7 +27,7 @@ class Balancer:
         self.slots = [
             (row, *match.span())
             for term, found in zip(self.terms, self.found, strict=True)
-            for row in np.flatnonzero(found & harmless)
+            for row in np.flatnonzero(found & harmless).tolist()
             if (match := re.search(rf"\b{term}\b", texts[row], re.IGNORECASE))
         ]
 

@@ -66,7 +66,7 @@ def translate_file(
 
 def in_english(texts: list[str], translator: Translator, say: Callable[[str], None]) -> list[str]:
     """A language with no model is left as it is, unless no language has one."""
-    english, failures, by_language = {}, [], foreign_rows(texts)
+    english, failures, by_language = dict[int, str](), [], foreign_rows(texts)
     for code, rows in sorted(by_language.items(), key=lambda own: -len(own[1])):
         try:
             translated = translator.translate([texts[row] for row in rows], code, ENGLISH)

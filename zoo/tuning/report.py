@@ -3,7 +3,6 @@
 import warnings
 from pathlib import Path
 
-import numpy as np
 import optuna
 import pandas as pd
 from optuna.trial import FrozenTrial, TrialState
@@ -31,7 +30,7 @@ def plots(finished: list[FrozenTrial], shares: dict[str, float], title: str) -> 
     with new_figure(9, 2.4 * rows) as drawing:
         axes = (drawing.add_subplot(rows, COLUMNS, place) for place in range(1, len(names) + 3))
         history = next(axes)
-        history.plot([one.number for one in finished], [one.value for one in finished], "o")
+        history.plot([one.number for one in finished], [one.values[0] for one in finished], "o")
         history.set(xlabel="trial", ylabel=title)
         history.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
         if shares:
@@ -44,7 +43,7 @@ def plots(finished: list[FrozenTrial], shares: dict[str, float], title: str) -> 
             values = [one.params[name] for one in own]
             if isinstance(spread, optuna.distributions.CategoricalDistribution):
                 values = [shorten(Path(str(value)).name, 18) for value in values]
-            panel.plot(values, np.array([one.value for one in own]), "o")
+            panel.plot(values, [one.values[0] for one in own], "o")
             panel.set(xlabel=name)
             if getattr(spread, "log", False):
                 panel.set(xscale="log")

@@ -91,7 +91,7 @@ class Sweep:
     def open_study(self) -> optuna.Study:
         optuna.logging.set_verbosity(optuna.logging.CRITICAL)
         url = URL.create("sqlite", database=str(self.folder.path / "study.sqlite"))
-        direction = "maximize" if self.task.higher_is_better else "minimize"
+        direction: Any = "maximize" if self.task.higher_is_better else "minimize"
         study = optuna.create_study(
             storage=str(url), study_name="sweep", direction=direction, load_if_exists=True
         )
