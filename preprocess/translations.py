@@ -32,6 +32,8 @@ def read_translations(
     options = replace(options, text_columns=(), id_column=None)
     for path in paths:
         table = read_table(path, options, schema.text_columns)
+        if not len(table):
+            raise InputError(f"{table.name}: has no rows; add a row for each translation")
         layout = find_layout(table, schema, options, "name the text as the training file does")
         if schema.id_source:
             layout = replace(layout, id=table.require(schema.id_source, "rows are joined by id"))

@@ -38,6 +38,8 @@ def translate_file(
     if ENGLISH in via:
         raise InputError("--via names the languages to pass through on the way back to English")
     names = {code: language_name(code) for code in via}
+    for code in (code for code, name in names.items() if name == code):
+        raise InputError(f"{code!r} is not a language code; give codes such as de,fr,es")
     table = read_table(path, options, [*HEADER_HINTS, *given_columns(options)])
     columns = {name: text_cells(table, name) for name in choose_text(table, options)}
     id_column = choose_id(table, options, list(columns))

@@ -7,7 +7,9 @@ from preprocess.cleaning import Cleaner
 from zoo.extras import import_extra
 
 ENGLISH = "en"
-LEAST_BYTES, LEAST_SURE, SAMPLE_WORDS = 20, 0.9, 100
+LEAST_BYTES, SAMPLE_WORDS = 20, 100
+# Related languages share their probability, so what must be sure is that it is not English.
+LEAST_PROBABLE, ODDS_AGAINST_ENGLISH = 0.3, 50
 
 
 def foreign_rows(texts: Sequence[str]) -> dict[str, list[int]]:
@@ -20,7 +22,8 @@ def foreign_rows(texts: Sequence[str]) -> dict[str, list[int]]:
         words = dict.fromkeys(clean(text).split()[:SAMPLE_WORDS])
         sample = " ".join(word for word in words if any(map(str.isalpha, word)))
         if len(sample.encode()) >= LEAST_BYTES:
-            language, sureness = identifier.classify(sample)
-            if language != ENGLISH and sureness >= LEAST_SURE:
+            ranked = identifier.rank(sample)
+            language, probability = ranked[0]
+            if probability >= max(LEAST_PROBABLE, ODDS_AGAINST_ENGLISH * dict(ranked)[ENGLISH]):
                 found[language].append(row)
     return dict(found)

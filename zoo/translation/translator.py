@@ -25,9 +25,8 @@ class MissingModel(InputError):
 
 
 def language_name(code: str) -> str:
-    if name := import_extra("babel", "translate").Locale("en").languages.get(code):
-        return name
-    raise InputError(f"{code!r} is not a language code; give codes such as de,fr,es")
+    """Return the language's English name, or the code itself if it has none."""
+    return import_extra("babel", "translate").Locale("en").languages.get(code, code)
 
 
 def parts_of(text: str) -> Iterator[tuple[str, str]]:

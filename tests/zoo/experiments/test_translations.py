@@ -13,6 +13,7 @@ from zoo.config import RunConfig
 from zoo.recipe import Recipe
 from zoo.training.runner import Runner
 from zoo.translation import translator
+from zoo.translation.languages import foreign_rows
 
 T5 = "google/flan-t5-small"
 
@@ -73,6 +74,22 @@ def test_test_rows_are_averaged_with_the_translations_that_they_have(
     )
     swapped = ("--train-translations", tmp_path / "de.csv")
     assert "none of its ids" in zoo_cli("run", *data.files, *swapped, status=2).err
+
+
+def test_short_foreign_comments_are_found_and_rough_english_is_not():
+    pytest.importorskip("py3langid")
+    foreign = [
+        "Sei proprio uno stupido, vattene via",
+        "你是个白痴,滚出去吧",
+        "Ты полный идиот, уходи",
+    ]
+    english = [
+        "DIE DIE DIE " * 40,
+        "ok",
+        "u r such a looser lol, get a life",
+        "http://a.de/sehr/gut",
+    ]
+    assert foreign_rows(foreign + english) == {"it": [0], "zh": [1], "ru": [2]}
 
 
 @pytest.fixture
