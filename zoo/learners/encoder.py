@@ -44,6 +44,9 @@ class Encoder:
         try:
             backbone = models.Backbone.from_preset(handle)
             tokenizer = models.Tokenizer.from_preset(handle)
+            if getattr(tokenizer, "lowercase", False):
+                # Uncased WordPiece models were trained without accents, which KerasHub would keep.
+                tokenizer = models.Tokenizer.from_preset(handle, strip_accents=True)
         except Exception as error:  # each hub and converter has its own kinds
             reason = str(error).strip().partition("\n")[0].partition(" A preset must")[0]
             raise InputError(

@@ -43,6 +43,7 @@ def test_it_fine_tunes_and_keeps_the_contract(data, zoo_cli, python, scores_in, 
     for row, text in enumerate(texts):
         whole = [101, *map(int, encoder.tokenizer([text])[0]), 102]
         assert list(encoded[row : row + 1].tokens() - FIRST_WORD) == whole
+    assert list(encoder.tokenizer(["Café"])[0]) == list(encoder.tokenizer(["cafe"])[0])
     assert "serve the run" in zoo_cli("export", run, "--out", tmp_path / "out", status=2).err
 
 
