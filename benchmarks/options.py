@@ -14,7 +14,7 @@ import numpy as np
 from preprocess.dataset import Dataset, load_dataset
 from zoo.recipe import Recipe
 from zoo.tasks import make_task
-from zoo.training.job import Training
+from zoo.training.preparation import Training
 
 FAST = {"units": 48, "max_length": 128, "epochs": 3, "curves": False, "equal_lengths": False}
 FAST |= {"identity_balance": 0}

@@ -19,7 +19,7 @@ from zoo.evaluation.summary import best_epoch
 from zoo.recipe import Recipe
 from zoo.scorer import checked_texts
 from zoo.tasks import make_task
-from zoo.training.job import Training
+from zoo.training.preparation import Training
 
 Source = str | os.PathLike[str]
 

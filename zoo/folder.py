@@ -77,6 +77,11 @@ class RunFolder:
         with np.load(self.path / name) as arrays:
             return dict(arrays)
 
+    def finished_folds(self) -> dict[int, dict[str, Any]]:
+        """Return each one's timings, figures and learning curve."""
+        folds = sorted(int(path.name) for path in self.path.glob("folds/[0-9]*"))
+        return {fold: self.read_json(f"folds/{fold}/fold.json") for fold in folds}
+
     def read_scored(self, metrics: dict[str, Any]) -> Scored:
         self.verify({SCORED: metrics["checksums"][SCORED]})
         return Scored.from_arrays(self.read_arrays(SCORED))

@@ -26,7 +26,7 @@ from zoo.folder import METRICS, RunFolder, differing
 from zoo.outputs import Outcome
 from zoo.tasks import make_task
 from zoo.training.execution import Execution
-from zoo.training.job import Training
+from zoo.training.preparation import Training
 from zoo.training.runner import data_identity
 
 CAMPAIGN = "auto.json"

@@ -34,10 +34,8 @@ def train_before(
         finished, end = 0, time.monotonic()
         while process.is_alive() and max(end, time.monotonic()) < deadline:
             process.join(POLL_SECONDS)
-            folds = list(folder.path.glob("folds/[0-9]*"))
-            if len(folds) > finished:
-                finished = len(folds)
-                facts = [folder.read_json(f"folds/{fold.name}/fold.json") for fold in folds]
+            if len(facts := folder.finished_folds().values()) > finished:
+                finished = len(facts)
                 each = min(own["fit_seconds"] + own["score_seconds"] for own in facts)
                 end = time.monotonic() + each * ((config.recipe.folds - finished) // workers)
         return not process.is_alive()

@@ -26,7 +26,8 @@ from zoo.outputs import Outcome, seal, write_folds, write_scores
 from zoo.scored import Part, Scored
 from zoo.tasks import make_task
 from zoo.training.execution import HERE, Execution, Watch
-from zoo.training.job import FoldResult, Training, keeps_best_epoch
+from zoo.training.job import FoldResult, keeps_best_epoch
+from zoo.training.preparation import Training
 
 
 def run(

@@ -73,9 +73,8 @@ class Tracker:
         if not run.data.params:
             settings = {**recipe.pop("settings"), **recipe}
             client.log_batch(run_id, params=[Param(name, str(v)) for name, v in settings.items()])
-        for fold in range(recipe["folds"]):
-            if folder.has(name := f"folds/{fold}/fold.json"):
-                once(f"fold_{fold}", fold_figures(fold, folder.read_json(name)))
+        for fold, facts in folder.finished_folds().items():
+            once(f"fold_{fold}", fold_figures(fold, facts))
         if folder.has(METRICS) and run.info.status != "FINISHED":
             metrics = folder.metrics()
             once("results", result_figures(metrics))

@@ -24,12 +24,13 @@ from zoo.folder import METRICS, RunFolder
 from zoo.tasks import make_task
 from zoo.training import runner
 from zoo.training.execution import Execution
-from zoo.training.job import Training
+from zoo.training.preparation import Training
 from zoo.tuning.space import Space
 
 SWEEP, BEST = "sweep.json", "best.toml"
 PRUNE_AFTER = 4  # finished trials, before their median means anything
 RANDOM_TRIALS = 6
+MOST_REPEATS = 20  # draws in a row that were tried before, which means that the space is used up
 GIVE_UP_AFTER = 5  # failures with no success, which point to the setup and not to the draws
 
 
@@ -50,7 +51,8 @@ class Sweep:
         recipe = config.recipe
         if recipe.folds == 1:
             raise InputError("trials are judged on out-of-fold scores; give at least 2 --folds")
-        dataset = replace(config, test=None, test_translations=()).load()
+        self.untested = replace(config, test=None, test_translations=(), hard_labels=False)
+        dataset = self.untested.load()
         for note in dataset.notes:
             say(note)
         self.config, self.say = config, say
@@ -70,6 +72,7 @@ class Sweep:
         }
         self.folder = RunFolder(out or Path("runs", f"tune-{hashed(self.identity)[:8]}"))
         self.lock, self.deadline = threading.Lock(), math.inf
+        self.repeats = 0
         self.turns: dict[Path, threading.Lock] = {}  # trials side by side may draw the same
 
     def run(self, trials: float, deadline: float) -> optuna.Study:
@@ -79,7 +82,7 @@ class Sweep:
         with self.folder.locked():
             self.folder.claim(SWEEP, self.identity, "zoo tune")
             self.study = study = self.open_study()
-            if (left := trials - len(self.ended())) > 0:
+            if (left := trials - len(self.ended())) > 0 and not self.out_of_time():
                 count = None if math.isinf(left) else int(left)
                 study.optimize(
                     self.objective, count, n_jobs=at_once, catch=Exception, callbacks=[self.tidy]
@@ -116,35 +119,18 @@ class Sweep:
     def ended(self) -> list[FrozenTrial]:
         return judged(self.study)
 
-    def config_of(self, params: Mapping[str, Any]) -> RunConfig:
-        return replace(
-            self.config, recipe=self.space.recipe({"model": self.space.models[0], **params})
-        )
-
     def objective(self, trial: optuna.Trial) -> float:
         drawn, outcome = self.space.draw(trial), "failed"
         # Named by its draw, so that an interrupted trial goes on from its finished folds.
         folder = self.folder.path / "trials" / hashed(drawn)[:8]
         trial.set_user_attr("folder", folder.name)
         try:
-            if (repeated := self.earlier(trial)) is not None:
-                outcome = f"the same as trial {repeated.number}"
-                trial.set_user_attr("folds", repeated.user_attrs["folds"])
-                return repeated.values[0]
-            config = self.config_of(drawn)
-            recipe = replace(config.recipe, settings={"curves": False, **config.recipe.settings})
-            # No trial sees the test rows.
-            config = replace(
-                config, recipe=recipe, test=None, test_translations=(), hard_labels=False
-            )
-            watch = partial(self.judge, trial)
+            earlier = next((one for one in self.ended() if one.params == trial.params), None)
+            self.repeats = self.repeats + 1 if earlier else 0
             with self.turns.setdefault(folder, threading.Lock()):
-                metrics = runner.run(
-                    config, folder, self.execution, lambda line: None, False, watch
-                ).metrics
-            score = metrics["out_of_fold"]["overall"][self.task.headline]
+                score = repeat(trial, earlier) if earlier else self.train(trial, drawn, folder)
             outcome = f"{self.task.headline} {figure(score)}"
-            return float(score)
+            return score
         except optuna.TrialPruned:
             outcome = "pruned"
             raise
@@ -158,23 +144,23 @@ class Sweep:
         finally:
             self.say(f"trial {trial.number}: {outcome} ({described(trial.params)})")
 
-    def earlier(self, trial: optuna.Trial) -> FrozenTrial | None:
-        return next((one for one in self.complete() if one.params == trial.params), None)
+    def train(self, trial: optuna.Trial, drawn: dict[str, Any], folder: Path) -> float:
+        recipe = self.space.recipe(drawn)
+        recipe = replace(recipe, settings={"curves": False, **recipe.settings})
+        config, judge = replace(self.untested, recipe=recipe), partial(self.judge, trial)
+        outcome = runner.run(config, folder, self.execution, lambda line: None, False, judge)
+        return float(outcome.metrics["out_of_fold"]["overall"][self.task.headline])
 
     def judge(self, trial: optuna.Trial, run: RunFolder) -> None:
         """Prune a trial that is behind the median of the finished ones, on the same folds."""
-        scores = {
-            path.parent.name: run.read_json(f"folds/{path.parent.name}/fold.json")["held_out"][
-                self.task.headline
-            ]
-            for path in run.path.glob("folds/[0-9]*/fold.json")
-        }
+        facts = run.finished_folds().items()
+        scores = {str(fold): own["held_out"][self.task.headline] for fold, own in facts}
         trial.set_user_attr("folds", scores)
         if run.has(METRICS) or len(scores) == self.config.recipe.folds:
             return
-        others = [one.user_attrs["folds"] for one in self.complete()]
-        if others and time.monotonic() > self.deadline:
+        if self.out_of_time():
             raise OutOfTime
+        others = [one.user_attrs["folds"] for one in self.complete()]
         defined = [fold for fold, score in scores.items() if score is not None]
         if len(others) >= PRUNE_AFTER and defined:
             own, *theirs = (np.mean([one[fold] for fold in defined]) for one in [scores, *others])
@@ -186,13 +172,28 @@ class Sweep:
         with self.lock:
             ended, best = self.ended(), study.best_trial if self.complete() else None
             if best:
-                self.folder.write_text(BEST, self.config_of(best.params).to_toml())
+                recipe = self.space.recipe({"model": self.space.models[0], **best.params})
+                self.folder.write_text(BEST, replace(self.config, recipe=recipe).to_toml())
             running = study.get_trials(states=[TrialState.RUNNING])
             kept = {one.user_attrs.get("folder") for one in [*running, best] if one}
             for name in {one.user_attrs["folder"] for one in ended} - kept:
                 shutil.rmtree(self.folder.path / "trials" / name, ignore_errors=True)
-            if time.monotonic() > self.deadline if best else len(ended) >= GIVE_UP_AFTER:
+            hopeless = not best and len(ended) >= GIVE_UP_AFTER
+            if hopeless or self.out_of_time() or self.repeats >= MOST_REPEATS:
                 study.stop()
+
+    def out_of_time(self) -> bool:
+        return time.monotonic() > self.deadline and bool(self.complete())
+
+
+def repeat(trial: optuna.Trial, earlier: FrozenTrial) -> float:
+    """End as an earlier trial with the same draw did."""
+    if "error" in earlier.user_attrs:
+        raise InputError(earlier.user_attrs["error"])
+    trial.set_user_attr("folds", earlier.user_attrs["folds"])
+    if earlier.state == TrialState.PRUNED:
+        raise optuna.TrialPruned
+    return earlier.values[0]
 
 
 def judged(study: optuna.Study) -> list[FrozenTrial]:

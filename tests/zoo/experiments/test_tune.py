@@ -76,7 +76,7 @@ def test_a_sweep_prunes_resumes_and_writes_a_config(tune, python, tmp_path):
 
 
 def test_a_sweep_survives_a_trial_that_crashes(tune, python, tmp_path):
-    printed = python(*tune, "--search", "level=0.1,2", "--trials=5", cwd=tmp_path).stdout
+    printed = python(*tune, "--search", "level=0.1,2", "--minutes=60", cwd=tmp_path).stdout
     trials = pd.read_csv(tmp_path / "sweep/trials.csv")
     assert "a worker died" in printed
     assert dict(zip(trials.level, trials.state, strict=True)) == {0.1: "complete", 2: "fail"}
