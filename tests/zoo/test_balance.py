@@ -13,16 +13,17 @@ from zoo.training.balance import Balancer
 @pytest.fixture(scope="module")
 def rows(comments):
     """Only insults say "irish", and harmless rows say "french"."""
-    rows = comments(900, 7)
+    rows = comments(4000, 7)
+    rows = rows[(rows.insult + rows.threat == 0) | (rows.index < 300)].copy()
     harmless = (rows.insult + rows.threat) == 0
-    rows.loc[rows.index[rows.insult == 1][:90], "text"] += " irish"
-    rows.loc[rows.index[rows.insult == 1][:30], "text"] = "page irish"
-    rows.loc[rows.index[harmless][:120], "text"] += " French"
+    rows.loc[rows.index[rows.insult == 1][:40], "text"] += " irish"
+    rows.loc[rows.index[rows.insult == 1][:20], "text"] = "page irish"
+    rows.loc[rows.index[harmless][:900], "text"] += " French"
     return rows.assign(harmless=harmless)
 
 
 def test_the_default_lowers_harmless_mentions_and_still_finds_abuse(rows):
-    texts, labels = ["map irish link", "map french link", "map irish idiot"], ["insult", "threat"]
+    texts, labels = ["page irish", "page french", "map irish idiot"], ["insult", "threat"]
     plain, balanced = (
         zoo.Classifier("tfidf_lr", **own).fit(rows.text, rows[labels]).predict_proba(texts)[:, 0]
         for own in ({"identity_balance": 0}, {})
@@ -41,12 +42,14 @@ def test_a_fold_learns_nothing_from_the_rows_that_it_is_scored_on(rows):
     assert list(Balancer(others, harmless ^ ~usable, 1).passages(usable, 0)) == made
 
 
-def test_full_strength_brings_a_term_near_the_overall_rate(rows):
-    everything = np.ones(len(rows), bool)
-    made = list(Balancer(rows.text.tolist(), rows.harmless.to_numpy(), 1).passages(everything, 0))
-    lent = sum("irish" in text for _, text in made)
-    assert 90 / (90 + lent) == pytest.approx(1 - rows.harmless.mean(), abs=0.08)
-    assert any("sikh" in text for _, text in made)  # though no row mentions it
+def test_a_term_gets_its_share_of_the_overall_odds(rows):
+    harmless = rows.harmless.to_numpy()
+    made = list(Balancer(rows.text.tolist(), harmless, 0.4).passages(np.ones(len(rows), bool), 0))
+    lent, unmentioned = (sum(term in text for _, text in made) for term in ("irish", "sikh"))
+    assert unmentioned > 0
+    assert (lent - unmentioned) / 40 == pytest.approx(
+        0.4 * harmless.sum() / (~harmless).sum(), 0.01
+    )
 
 
 @settings(derandomize=True)
