@@ -69,7 +69,7 @@ class Settings:
     max_length: int = setting(200, "tokens in a scoring window and a training crop", least=2)
     curves: bool = setting(True, "score the validation rows after each epoch")
     identity_balance: float = setting(
-        0.17, "add harmless rows with identity terms; 1 makes the terms neutral, 0 is off", least=0
+        0.2, "add harmless rows with identity terms; 1 makes the terms neutral, 0 is off", least=0
     )
     priors: str = setting(
         "", "rescale scores to these rates, one a label, as in 0.1,0.02", at_prediction=True

@@ -45,9 +45,8 @@ def plots(finished: list[FrozenTrial], shares: dict[str, float], title: str) -> 
                 values = [shorten(Path(str(value)).name, 18) for value in values]
             panel.plot(values, [one.values[0] for one in own], "o")
             panel.set(xlabel=name)
-            if getattr(spread, "log", False):
+            if getattr(spread, "log", False) and max(values) > 30 * min(values):
                 panel.set(xscale="log")
-                panel.tick_params(which="minor", labelbottom=False)
         return inline_image(drawing)
 
 
