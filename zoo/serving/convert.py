@@ -1,8 +1,8 @@
 """Turn the folds' Keras models into one ONNX graph.
 
 tf2onnx converts the layers, so any factory's model exports. It would unroll an RNN into `Loop`
-nodes and copy a word table several times over, so those are traced as stand-ins, which are then
-replaced by ONNX's own GRU, LSTM and Gather.
+nodes, copy a word table several times over, and get 1-D convolutions of open width wrong. So those
+are traced as stand-ins, which are then replaced by ONNX's own GRU, LSTM, Gather and Conv.
 """
 
 import logging
@@ -43,8 +43,7 @@ class Converter:
     def stand_in(self, inputs: list[Tensor], size: int, replacement: Replacement) -> Tensor:
         output = tf.numpy_function(lambda *_: None, inputs, tf.float32)  # traced, and never run
         self.replacements[output.op.get_attr("token")] = replacement
-        output.set_shape((*inputs[0].shape[:2], size))
-        return output
+        return tf.ensure_shape(output, (None, None, size))
 
     def look_up(self, table: str, size: int, ids: Tensor) -> Tensor:
         return self.stand_in([ids], size, lambda x, y: [make_node("Gather", [table, *x], [y])])
@@ -64,9 +63,39 @@ class Converter:
 
         return self.stand_in([inputs, row_lengths(tokens)], 2 * layer.units, nodes)
 
+    def convolve(self, layer: keras.layers.Conv1D, weights: list[str], inputs: Tensor) -> Tensor:
+        reach = layer.dilation_rate[0] * (layer.kernel_size[0] - 1)
+        pads = {"same": (reach // 2, reach - reach // 2), "causal": (reach, 0), "valid": (0, 0)}
+        options: Any = {"dilations": layer.dilation_rate, "pads": pads[layer.padding]}
+
+        def nodes(given: list[str], y: str) -> list[onnx.NodeProto]:
+            return [
+                make_node("Transpose", given, [f"{y}_in"], perm=(0, 2, 1)),
+                make_node(
+                    "Conv", [f"{y}_in", *weights], [f"{y}_out"], group=layer.groups, **options
+                ),
+                make_node("Transpose", [f"{y}_out"], [y], perm=(0, 2, 1)),
+            ]
+
+        return layer.activation(self.stand_in([inputs], layer.filters, nodes))
+
+    def rewritten(self, node: onnx.NodeProto) -> list[onnx.NodeProto]:
+        """Replace a stand-in, or an operation that ONNX has only in other terms."""
+        given, y = list(node.input), node.output[0]
+        if node.op_type in ("Log1p", "Erfc"):
+            one, step = self.constant(np.ones((), np.float32)), f"{y}_step"
+            if node.op_type == "Log1p":
+                return [make_node("Add", [one, *given], [step]), make_node("Log", [step], [y])]
+            return [make_node("Erf", given, [step]), make_node("Sub", [one, step], [y])]
+        token = next((field.s for field in node.attribute if field.name == "token"), b"")
+        return self.replacements[token](given, y) if token in self.replacements else [node]
+
     def prepare(self, layer: keras.Layer) -> None:
         if isinstance(layer, WordVectors):
             layer.call = partial(self.look_up, self.constant(layer.table.numpy()), layer.size)  # type: ignore[method-assign]
+        elif type(layer) is keras.layers.Conv1D and layer.strides == (1,):
+            weights = [self.constant(variable.numpy().T) for variable in layer.weights]
+            layer.call = partial(self.convolve, layer, weights)
         elif isinstance(layer, BiRNN):
             weights = list(map(self.constant, rnn_weights(layer)))
             layer.engine, layer.run_stock = None, partial(self.recur, layer, weights)  # type: ignore[method-assign]
@@ -83,11 +112,7 @@ class Converter:
 
         logging.getLogger("tf2onnx").setLevel(logging.CRITICAL)  # it calls stand-ins unsupported
         proto, _ = tf2onnx.convert.from_function(scores, signature, opset=OPSET)
-        nodes: list[onnx.NodeProto] = []
-        for node in proto.graph.node:
-            token = next((field.s for field in node.attribute if field.name == "token"), b"")
-            replace = self.replacements.get(token)
-            nodes += replace(list(node.input), node.output[0]) if replace else [node]
+        nodes = [new for node in proto.graph.node for new in self.rewritten(node)]
         del proto.graph.node[:]
         proto.graph.node.extend(nodes)
         for name, values in self.constants.items():

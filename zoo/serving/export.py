@@ -62,7 +62,13 @@ def export(run: Path, out: Path) -> Check:
         extras = [name for name in (DECISIONS, "report.html") if (run / name).exists()]
         RunFolder(run).copy_files(extras, partial)
         (partial / "requirements.txt").write_text(requirements(list(parts.values())))
-        check = Check(len(texts), float(np.abs(load(partial).scores(texts) - expected).max()))
+        try:
+            found = load(partial).scores(texts)
+        except Exception as error:  # ONNX Runtime's errors share no class
+            raise InputError(
+                f"{run}: a layer does not convert to ONNX; serve the run folder itself: {error}"
+            ) from None
+        check = Check(len(texts), float(np.abs(found - expected).max()))
         if not check.difference <= TOLERANCE * max(1, np.abs(expected).max()):
             raise InputError(
                 f"{run}: the export's scores differ from the run's by {check.difference:.2g}, so "

@@ -32,7 +32,7 @@ def as_input(matrices: Sequence[Any]) -> Any:
     return matrices[0] if len(matrices) == 1 else list(matrices)
 
 
-def any_shape(step: Step, model: keras.Model, *more: str) -> Step:
+def any_shape(step: Step, model: keras.Model, *more: str) -> Any:
     """Trace a TensorFlow step once, for batches of every size."""
     import tensorflow as tf
 
@@ -66,7 +66,8 @@ def scoring_step(*models: keras.Model) -> Step:
             each = [model(as_input(inputs), training=False) for model in models]
             return keras.ops.concatenate(each, axis=1)
 
-        return any_shape(scores, models[0])
+        # Traced now, or TensorFlow would take an ensemble's members for one function retraced.
+        return any_shape(scores, models[0]).get_concrete_function()
 
     def step(inputs: Any) -> np.ndarray:
         return np.hstack([model.predict_on_batch(inputs) for model in models])

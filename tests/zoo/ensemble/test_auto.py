@@ -9,6 +9,7 @@ from zoo.cli.auto import RECIPE
 from zoo.config import RunConfig
 from zoo.folder import RunFolder
 from zoo.recipe import Recipe
+from zoo.training.execution import HERE
 
 SMALL = """
 stack = ["geometric", "hill"]
@@ -43,7 +44,7 @@ def test_any_budget_gives_a_model_and_more_time_carries_on(runs, zoo_cli, scores
 def test_a_run_is_stopped_at_the_deadline_and_lets_go_of_its_folder(runs, tmp_path):
     endless = Recipe("tfidf_lr", folds=390)
     config, folder = RunConfig(runs.folder / "train.csv", recipe=endless), RunFolder(tmp_path)
-    assert not train_before(time.monotonic() + 2, config, folder, 1, print)
+    assert not train_before(time.monotonic() + 2, config, folder, HERE, print)
     with folder.locked():
         assert not folder.has("metrics.json")
 

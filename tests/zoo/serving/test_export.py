@@ -15,7 +15,12 @@ import zoo
 
 @zoo.register("summed")
 def summed(net):
-    return net.finish(net.pool(net.embed(), "mean"))
+    from keras import layers
+
+    states = layers.Conv1D(4, 2, padding="causal", activation="gelu")(net.embed())
+    for name in ("swish", "elu"):
+        states = layers.Activation(name)(states)
+    return net.finish(net.pool(states, "mean"))
 """
 
 
