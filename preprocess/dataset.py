@@ -45,6 +45,7 @@ __all__ = [
     "Sample",
     "Schema",
     "Texts",
+    "expected_columns",
     "id_column_of",
     "is_placeholder",
     "load_dataset",
@@ -185,7 +186,7 @@ def stream_rows(
     A file with a header and no rows gives one empty chunk.
     """
     layout, done = None, 0
-    for table in read_chunks(path, options, _expected(options, schema), chunk_rows):
+    for table in read_chunks(path, options, expected_columns(options, schema), chunk_rows):
         layout = layout or find_layout(table, schema, options, _OVERRIDE)
         yield take_rows(table, layout, done)
         done += len(table)
@@ -208,13 +209,14 @@ def read_texts(path: Path, options: DataOptions = NO_OPTIONS) -> Texts:
     return texts
 
 
-def _expected(options: DataOptions, schema: Schema | None) -> list[str]:
+def expected_columns(options: DataOptions, schema: Schema | None = None) -> list[str]:
+    """List the names that mark a row as the header."""
     names = [*column_names.HEADER_HINTS, *given_columns(options)]
     return [*names, *schema.text_columns, *schema.label_coding.columns] if schema else names
 
 
 def _read(source: Source, options: DataOptions, schema: Schema | None = None) -> Table:
-    table = read_table(source, options, _expected(options, schema))
+    table = read_table(source, options, expected_columns(options, schema))
     if not len(table):
         raise InputError(f"{table.name}: has no rows; add a row for each text under the header")
     _refuse_totals(table)

@@ -16,7 +16,7 @@ _ASCII_GAPS = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 
 def spaced(text: str) -> str:
     """Leave only folded words, with a space on each side of each."""
-    if text.isascii():  # the same result, five times as fast
+    if text.isascii():  # the same result, without the pattern
         return f" {' '.join(text.lower().encode().translate(_ASCII_GAPS).decode().split())} "
     return f" {_GAPS.sub(' ', text.casefold()).strip()} "
 

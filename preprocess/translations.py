@@ -27,8 +27,10 @@ def read_translations(
     paths: Sequence[Path], rows: Rows, schema: Schema, options: DataOptions
 ) -> Translations:
     """Labels in the files are ignored. So are blanks, and wordings that a comment already has."""
+    if not paths:
+        return Translations()
     found, places = Translations(), {value: place for place, value in enumerate(rows.ids)}
-    seen = set(enumerate(map(str.strip, rows.texts))) if paths else set()
+    seen = set(enumerate(map(str.strip, rows.texts)))
     options = replace(options, text_columns=(), id_column=None)
     for path in paths:
         table = read_table(path, options, schema.text_columns)

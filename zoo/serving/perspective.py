@@ -100,19 +100,18 @@ class Analyzer:
         whole, *by_part = await self.batcher.scores([text, *parts] if len(parts) > 1 else [text])
         edges = pairwise(accumulate(map(utf16_length, parts), initial=0))
         spans = list(zip(edges, by_part or [whole], strict=True))
-        attributes = {}
+        attributes: dict[str, dict[str, Any]] = {}
         for name, least in thresholds.items():
-            column, scores = self.columns[name], dict[str, Any]()
-            if whole[column] >= least:
-                scores["summaryScore"] = probability(whole[column])
+            column = self.columns[name]
+            if whole[column] < least:
+                continue
+            attributes[name] = {"summaryScore": probability(whole[column])}
             if reaching := [
                 {"begin": begin, "end": end, "score": probability(row[column])}
                 for (begin, end), row in spans
                 if row[column] >= least
             ]:
-                scores["spanScores"] = reaching
-            if "summaryScore" in scores:
-                attributes[name] = scores
+                attributes[name]["spanScores"] = reaching
         token = {"clientToken": request.client_token} if request.client_token else {}
         return {"attributeScores": attributes, "languages": languages, **token}
 

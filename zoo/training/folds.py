@@ -37,7 +37,7 @@ class Folds:
     def with_translations(self, train: Rows, translations: Translations) -> Self:
         """Add them as extra rows, each kept from its comment's fold and from that of its text."""
         twins = np.full((2, len(translations)), NO_FOLD)
-        if translations and self.count > 1:
+        if self.count > 1:
             keys = text_keys(translations.main_texts)
             twins[0] = folds_of(keys, text_keys(train.main_texts), self.assigned)
             twins[1] = self.assigned[translations.sources]

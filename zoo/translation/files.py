@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from preprocess.column_names import HEADER_HINTS
-from preprocess.columns import choose_id, choose_text, given_columns
+from preprocess.columns import choose_id, choose_text
+from preprocess.dataset import expected_columns
 from preprocess.errors import InputError
 from preprocess.label_values import parse_number
 from preprocess.options import DataOptions
@@ -40,7 +40,7 @@ def translate_file(
     names = {code: language_name(code) for code in via}
     for code in (code for code, name in names.items() if name == code):
         raise InputError(f"{code!r} is not a language code; give codes such as de,fr,es")
-    table = read_table(path, options, [*HEADER_HINTS, *given_columns(options)])
+    table = read_table(path, options, expected_columns(options))
     columns = {name: text_cells(table, name) for name in choose_text(table, options)}
     id_column = choose_id(table, options, list(columns))
     out.mkdir(parents=True, exist_ok=True)
