@@ -47,6 +47,7 @@ def plots(finished: list[FrozenTrial], shares: dict[str, float], title: str) -> 
             panel.set(xlabel=name)
             if getattr(spread, "log", False) and max(values) > 30 * min(values):
                 panel.set(xscale="log")
+                panel.xaxis.set(major_formatter="{x:g}", minor_formatter="")  # no mathtext here
         return inline_image(drawing)
 
 

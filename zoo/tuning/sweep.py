@@ -56,7 +56,8 @@ class Sweep:
         for note in dataset.notes:
             say(note)
         self.config, self.say = config, say
-        self.execution = replace(execution, isolated=True)
+        self.execution = replace(execution, isolated=True, track=None)
+        self.trackers = execution.watchers  # a trial's run is silent, but its tracker must not be
         self.task = make_task(dataset.schema.task, dataset.schema.labels)
         self.space = Space(
             recipe,
@@ -147,8 +148,9 @@ class Sweep:
     def train(self, trial: optuna.Trial, drawn: dict[str, Any], folder: Path) -> float:
         recipe = self.space.recipe(drawn)
         recipe = replace(recipe, settings={"curves": False, **recipe.settings})
-        config, judge = replace(self.untested, recipe=recipe), partial(self.judge, trial)
-        outcome = runner.run(config, folder, self.execution, lambda line: None, False, judge)
+        config = replace(self.untested, recipe=recipe)
+        watchers = [*self.trackers(self.say), partial(self.judge, trial)]
+        outcome = runner.run(config, folder, self.execution, lambda line: None, False, *watchers)
         return float(outcome.metrics["out_of_fold"]["overall"][self.task.headline])
 
     def judge(self, trial: optuna.Trial, run: RunFolder) -> None:

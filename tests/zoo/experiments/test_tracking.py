@@ -23,3 +23,10 @@ def test_a_tracker_that_is_down_loses_nothing_and_catches_up_later(
     history = client.get_metric_history(run.info.run_id, "fold_1/training_loss")
     expected = [epoch["training_loss"] for epoch in metrics["folds"][1]["curve"]]
     assert [(point.step, point.value) for point in history] == list(enumerate(expected, 1))
+
+
+def test_a_sweep_says_that_its_tracker_is_down(data, python, free_port, tmp_path):
+    command = ("-m", "zoo", "tune", "--train", data.train, "--model=nb_lr", "--folds=2")
+    down = f"http://127.0.0.1:{free_port()}"
+    done = python(*command, "--trials=1", "--track=mlflow", cwd=tmp_path, MLFLOW_TRACKING_URI=down)
+    assert "MLflow failed" in done.stdout and "trial 0: roc_auc" in done.stdout
