@@ -23,7 +23,7 @@ from zoo.evaluation.summary import figure
 from zoo.folder import METRICS, RunFolder
 from zoo.tasks import make_task
 from zoo.training import runner
-from zoo.training.execution import Execution
+from zoo.training.execution import Execution, Watch
 from zoo.training.preparation import Training
 from zoo.tuning.space import Space
 
@@ -149,7 +149,7 @@ class Sweep:
         recipe = self.space.recipe(drawn)
         recipe = replace(recipe, settings={"curves": False, **recipe.settings})
         config = replace(self.untested, recipe=recipe)
-        watchers = [*self.trackers(self.say), partial(self.judge, trial)]
+        watchers: list[Watch] = [*self.trackers(self.say), partial(self.judge, trial)]
         outcome = runner.run(config, folder, self.execution, lambda line: None, False, *watchers)
         return float(outcome.metrics["out_of_fold"]["overall"][self.task.headline])
 
